@@ -1,0 +1,245 @@
+# catalog -+-> extract ---------------------> select -+-> train@run -> evaluate@run -> table
+#          +-> labels@task -> split@task -> targets@task -+       +-> ensemble@name -> ...
+#
+# Each stage lists the params that it reads and the code that it imports; tests/test_stages.py
+# holds these lists against the source. Plumbing that decides no result is left out.
+
+stages:
+  check:
+    cmd: python -m stages check
+    params:
+      - params.yaml:
+
+  demo:
+    cmd: python -m stages demo
+    params: [data_dir]
+    outs:
+      # Written once and never deleted, since users add their own files to it.
+      - data/demo: {persist: true, cache: false}
+
+  catalog:
+    cmd: python -m stages catalog
+    params: [data_dir]
+    deps:
+      - ${data_dir}
+      - stages/catalog.py
+      - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/ids.py
+      - pipeline/viewcurve/audience/labels.py
+      - pipeline/viewcurve/audience/videos.py
+      - pipeline/viewcurve/catalog.py
+      - pipeline/viewcurve/datafolder.py
+      - pipeline/viewcurve/features/imported.py
+      - pipeline/viewcurve/media/clock.py
+      - pipeline/viewcurve/media/container.py
+      - pipeline/viewcurve/sources.py
+      - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/tables
+    outs:
+      - out/catalog.json
+      - out/videos.parquet
+
+  labels:
+    foreach: ${tasks}
+    do:
+      cmd: python -m stages labels ${key}
+      params:
+        - data_dir
+        - tasks.${key}.target
+      deps:
+        - ${data_dir}
+        - out/catalog.json
+        - stages/labels.py
+        - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/ids.py
+        - pipeline/viewcurve/audience/labels.py
+        - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/sources.py
+        - pipeline/viewcurve/spans.py
+        - pipeline/viewcurve/tables
+      outs:
+        - out/labels/${key}.parquet
+
+  split:
+    foreach: ${tasks}
+    do:
+      cmd: python -m stages split ${key}
+      params:
+        - tasks.${key}.split
+      deps:
+        - out/labels/${key}.parquet
+        - out/videos.parquet
+        - stages/split.py
+        - pipeline/viewcurve/evaluation/splits.py
+        - pipeline/viewcurve/tables/writer.py
+      outs:
+        - out/splits/${key}.parquet
+
+  targets:
+    foreach: ${tasks}
+    do:
+      cmd: python -m stages targets ${key}
+      params:
+        - tasks.${key}.target
+      deps:
+        - out/labels/${key}.parquet
+        - out/splits/${key}.parquet
+        - out/videos.parquet
+        - stages/targets.py
+        - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/evaluation/engagement.py
+        - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/spans.py
+        - pipeline/viewcurve/tables/writer.py
+      outs:
+        - out/targets/${key}.parquet
+        - out/engagement/${key}.csv
+
+  extract:
+    cmd: python -m stages extract
+    params: [features, precision]
+    deps:
+      - out/catalog.json
+      - stages/extract.py
+      - pipeline/viewcurve/backend.py
+      - pipeline/viewcurve/features
+      - pipeline/viewcurve/media/clock.py
+      - pipeline/viewcurve/media/container.py
+      - pipeline/viewcurve/media/frames.py
+      - pipeline/viewcurve/media/pictures.py
+      - pipeline/viewcurve/media/sound.py
+      - pipeline/viewcurve/sources.py
+      - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/store
+    outs:
+      - out/features
+
+  select:
+    cmd: python -m stages select
+    params: [runs]
+    deps:
+      - out/features/index.json
+      - out/splits
+      - stages/select.py
+      - pipeline/viewcurve/store/index.py
+    outs:
+      - out/selections
+
+  train:
+    foreach: ${runs}
+    do:
+      cmd: python -m stages train ${key}
+      params:
+        - runs.${key}
+        - tasks.${item.task}.target
+        - metrics
+      deps:
+        - out/selections/${key}.json
+        - out/splits/${item.task}.parquet
+        - out/targets/${item.task}.parquet
+        - stages/train.py
+        - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/backend.py
+        - pipeline/viewcurve/episodes.py
+        - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/models
+        - pipeline/viewcurve/plan.py
+        - pipeline/viewcurve/runs.py
+        - pipeline/viewcurve/spans.py
+        - pipeline/viewcurve/store/index.py
+        - pipeline/viewcurve/store/trackfile.py
+        - pipeline/viewcurve/tables/writer.py
+        - pipeline/viewcurve/training.py
+      outs:
+        - out/runs/${key}
+        - out/predictions/${key}.parquet
+
+  ensemble:
+    foreach: ${ensembles}
+    do:
+      cmd: python -m stages ensemble ${key}
+      params:
+        - ensembles.${key}
+      deps:
+        - out/runs  # all of them: DVC cannot expand the list of members
+        - out/features/index.json
+        - out/splits/${item.task}.parquet
+        - out/targets/${item.task}.parquet
+        - stages/ensemble.py
+        - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/backend.py
+        - pipeline/viewcurve/episodes.py
+        - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/models
+        - pipeline/viewcurve/plan.py
+        - pipeline/viewcurve/runs.py
+        - pipeline/viewcurve/spans.py
+        - pipeline/viewcurve/store/index.py
+        - pipeline/viewcurve/store/trackfile.py
+        - pipeline/viewcurve/tables/writer.py
+        - pipeline/viewcurve/training.py
+      outs:
+        - out/ensembles/${key}
+        - out/predictions/${key}.parquet
+
+  evaluate:
+    foreach: ${runs}
+    do: &evaluate
+      cmd: python -m stages evaluate ${key}
+      params: [metrics]
+      deps:
+        - out/predictions/${key}.parquet
+        - stages/evaluate.py
+        - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/evaluation/curves.py
+        - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/spans.py
+        - pipeline/viewcurve/tables/writer.py
+      outs:
+        - out/curves/${key}.csv
+      metrics:
+        - out/metrics/${key}.json: {cache: false}
+
+  evaluate_ensemble:
+    foreach: ${ensembles}
+    do: *evaluate
+
+  table:
+    cmd: python -m stages table
+    params: [runs, ensembles, tasks, metrics]
+    deps:
+      - out/metrics
+      - out/splits
+      - out/targets
+      - stages/table.py
+      - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/targets.py
+      - pipeline/viewcurve/backend.py
+      - pipeline/viewcurve/episodes.py
+      - pipeline/viewcurve/evaluation/metrics.py
+      - pipeline/viewcurve/evaluation/results.py
+      - pipeline/viewcurve/evaluation/scores.py
+      - pipeline/viewcurve/models
+      - pipeline/viewcurve/plan.py
+      - pipeline/viewcurve/runs.py
+      - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/store/index.py
+      - pipeline/viewcurve/store/trackfile.py
+      - pipeline/viewcurve/tables/writer.py
+      - pipeline/viewcurve/training.py
+    outs:
+      - out/results.csv: {cache: false}
+      - out/results.md: {cache: false}
+
+plots:
+  - out/curves:
+      x: time_s
+      y: [actual, predicted]
+      x_label: test videos, end to end (s)
+      y_label: standardised target

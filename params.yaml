@@ -1,0 +1,71 @@
+# What the pipeline does. docs/params.md lists every param.
+
+data_dir: data/demo  # simulated; for your own videos/ and labels.csv, set this to data
+
+precision: fast  # or exact: float32 on any hardware
+
+features:  # extracted for every video: inception_v4, vgg16, resnet18, mfcc, or an .npz array's name
+  inception_v4: {}
+  mfcc: {coefficients: 13, window_s: 0.025, step_s: 0.010}
+
+tasks:
+  attractiveness:
+    target:
+      column: views
+      scope: video  # standardised over each video; or category, or dataset
+      collected: null  # a date: counts are divided by the days since `uploaded`
+    split: {val: 0.1, test: 0.2, seed: 0, test_fold: 0}
+
+metrics: {rmsle_shift: 10}
+
+runs:
+  position:
+    task: attractiveness
+    model: position
+  linear:
+    task: attractiveness
+    model: linear
+    features: [inception_v4, mfcc]
+  lasso_lars:
+    task: attractiveness
+    model: lasso_lars
+    features: [inception_v4, mfcc]
+    components: 256
+  lstm_engagement:
+    task: attractiveness
+    model: lstm
+    features: [engagement]
+  lstm_audio:
+    task: attractiveness
+    model: lstm
+    features: [mfcc]
+  lstm_visual:
+    task: attractiveness
+    model: lstm
+    features: [inception_v4]
+  low_fusion:
+    task: attractiveness
+    model: low_fusion
+    features: [inception_v4, mfcc]
+  middle_fusion:
+    task: attractiveness
+    model: middle_fusion
+    features: [inception_v4, mfcc]
+  high_fusion:
+    task: attractiveness
+    model: high_fusion
+    features: [inception_v4, mfcc]
+    # Every LSTM run takes these, and these are their defaults.
+    embedding: 512
+    units: 512
+    learning_rate: 0.0005
+    batch_size: 16
+    clip_s: 300
+    max_epochs: 100
+    patience: 10
+    seed: 0
+
+ensembles:  # each is the mean of trained runs; write {} for none
+  ensemble:
+    task: attractiveness
+    members: [low_fusion, middle_fusion, high_fusion]

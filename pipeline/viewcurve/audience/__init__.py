@@ -1,0 +1,1 @@
+"""What audiences did: labels and engagement, and the targets made of them."""

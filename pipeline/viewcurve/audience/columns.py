@@ -1,0 +1,28 @@
+"""Column names that mean something. In our own tables the column to predict is `target`."""
+
+from collections.abc import Iterable
+
+TARGET = "target"
+
+# The paper's nine, in the order of its Table 1.
+INDICATORS = (
+    "exits",
+    "fast_forward_starts",
+    "fast_forward_ends",
+    "rewind_starts",
+    "rewind_ends",
+    "bullet_screens",
+    "bullet_screen_likes",
+    "fast_forward_skips",
+    "rewind_skips",
+)
+ENGAGEMENT = "engagement"  # the indicators, as a run's input
+
+
+def indicators(columns: Iterable[str]) -> list[str]:
+    present = set(columns)
+    return [name for name in INDICATORS if name in present]
+
+
+def raters(columns: Iterable[str]) -> list[str]:
+    return [name for name in columns if name.startswith("rater_")]

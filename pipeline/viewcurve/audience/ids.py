@@ -1,0 +1,28 @@
+"""Match a table's `video` column to the catalog."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from viewcurve.errors import suggest
+from viewcurve.sources import Source
+from viewcurve.tables.reader import Table
+
+
+def matched(table: Table, sources: Sequence[Source]) -> pd.Series:
+    """Each row's video id. A row may give the id with its file's extension."""
+    ids = {s.id + PurePosixPath(s.media.path).suffix: s.id for s in sources if s.media}
+    ids |= {source.id: source.id for source in sources}
+    written = table.text("video")
+    table.refuse(written == "", "video", "Every row needs its video's id.")
+    found = written.str.normalize("NFC").map(ids)
+    if found.isna().any():
+        line = found.isna().idxmax()
+        folder = table.path.parent
+        raise table.error(
+            line,
+            f"there is no video '{written[line]}' in {folder / 'videos'} or {folder / 'features'}. "
+            f"Add the file, or mend or remove its rows. {suggest(written[line], set(ids.values()))}",
+        )
+    return found.astype(str)

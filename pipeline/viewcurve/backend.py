@@ -1,0 +1,135 @@
+"""Load Keras, choose the device and the arithmetic, and compile. Importing this takes seconds.
+
+Everything else takes `keras` from here, and nothing else knows TensorFlow from JAX.
+"""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewcurve.errors import InputError
+
+__all__ = ["Device", "device", "inference", "keras", "padded_length", "seed", "training"]
+
+
+@contextmanager
+def _start_up_chatter_dropped() -> Iterator[None]:
+    """TensorFlow writes to the error stream before it reads its own log level."""
+    if "TF_CPP_MIN_LOG_LEVEL" in os.environ:  # the user has chosen what to hear
+        yield
+        return
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    saved = os.dup(2)
+    with tempfile.TemporaryFile() as dropped:
+        os.dup2(dropped.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+with _start_up_chatter_dropped():
+    import keras
+
+    _NAME = keras.backend.backend()
+    if _NAME == "tensorflow":
+        import tensorflow as tf
+
+        tf.get_logger().setLevel("ERROR")
+        # Else a GPU computes "float32" with ten bits of mantissa.
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+        _GPUS = tf.config.list_physical_devices("GPU")
+    elif _NAME == "jax":
+        import jax
+
+        jax.config.update("jax_default_matmul_precision", "float32")
+        _GPUS = [found for found in jax.devices() if found.platform == "gpu"]
+    else:
+        raise InputError(f"Keras is set to run on {_NAME}. Set KERAS_BACKEND to tensorflow or jax.")
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    is_gpu: bool
+    fastest_dtype: str
+
+    def __str__(self) -> str:
+        return f"{self.name} with {_NAME}"
+
+
+@cache
+def device() -> Device:
+    if not _GPUS:
+        cpuinfo = Path("/proc/cpuinfo")
+        flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+        onednn = _NAME == "tensorflow" and os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
+        return cpu(flags, onednn)
+    if _NAME == "jax":
+        capability = getattr(_GPUS[0], "compute_capability", "0")
+        return gpu(_GPUS[0].device_kind, int(capability.split(".")[0]))
+    details = tf.config.experimental.get_device_details(_GPUS[0])
+    return gpu(details.get("device_name", "GPU"), details.get("compute_capability", (0,))[0])
+
+
+def cpu(flags: set[str], onednn: bool) -> Device:
+    """bfloat16 is quicker only with instructions for it, and only oneDNN uses those."""
+    quicker = onednn and bool(flags & {"avx512_bf16", "amx_bf16"})
+    return Device("the CPU", False, "bfloat16" if quicker else "float32")
+
+
+def gpu(name: str, generation: int) -> Device:
+    """float16 is quicker with tensor cores, which came with compute capability 7."""
+    return Device(f"the GPU ({name})", True, "float16" if generation >= 7 else "float32")
+
+
+def seed(value: int) -> None:
+    """Make what is built and trained from here on repeatable."""
+    keras.utils.set_random_seed(value)
+    if _NAME == "tensorflow":
+        tf.config.experimental.enable_op_determinism()
+
+
+def padded_length(length: int) -> int:
+    """What to pad an axis to. JAX compiles, and a GPU tunes, anew for each shape."""
+    return 1 << (length - 1).bit_length() if _NAME == "jax" or _GPUS else length
+
+
+def inference(model: Any) -> Callable[[list[NDArray[Any]]], NDArray[Any]]:
+    """The model as a compiled function, which threads may share. It follows later training."""
+    if _NAME == "jax":
+        jitted = jax.jit(lambda *arguments: model.stateless_call(*arguments)[0])
+        groups = model.trainable_variables, model.non_trainable_variables
+        return lambda inputs: np.asarray(jitted(*([v.value for v in g] for g in groups), inputs))
+    graph = tf.function(model, autograph=False).get_concrete_function(_signature(model))
+    return lambda inputs: np.asarray(graph([tf.constant(array) for array in inputs]))
+
+
+def training(model: Any) -> Callable[[list[NDArray[Any]], NDArray[Any], NDArray[Any]], float]:
+    """One step of a compiled sequence model: from inputs, targets and weights to the loss."""
+    if _NAME == "jax":
+        return lambda *batch: float(model.train_on_batch(*batch))
+    # train_on_batch would trace again for new shapes, at seconds a time.
+    signature = [_signature(model), tf.TensorSpec(model.output.shape), tf.TensorSpec((None, None))]
+    model.optimizer.build(model.trainable_variables)
+    graph = tf.function(lambda *batch: model.train_step(batch), signature, autograph=False)
+
+    def step(*batch: Any) -> float:
+        model.reset_metrics()
+        return float(graph(*batch)["loss"])
+
+    return step
+
+
+def _signature(model: Any) -> list[Any]:
+    return [tf.TensorSpec(tensor.shape, tensor.dtype) for tensor in model.inputs]

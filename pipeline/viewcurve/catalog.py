@@ -1,0 +1,91 @@
+"""Find videos and precomputed features, give them ids, and probe them."""
+
+import os
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from viewcurve import console, files, machine
+from viewcurve.errors import InputError
+from viewcurve.features import imported
+from viewcurve.media import clock, container
+from viewcurve.sources import Media, Precomputed, Source
+
+_NPZ = ".npz"
+
+
+def of_data_folder(folder: Path) -> list[Source]:
+    media = _by_id(_below(folder / "videos", container.SUFFIXES))
+    precomputed = _by_id(_below(folder / "features", {_NPZ}))
+    if not media and not precomputed:
+        raise InputError(
+            f"{folder} holds no videos. Put them in {folder / 'videos'}, "
+            f"or precomputed .npz files in {folder / 'features'}."
+        )
+    return _probe(media, precomputed)
+
+
+def of_paths(paths: Iterable[Path]) -> list[Source]:
+    """Files, whose ids are their names, and folders, whose ids are the paths below them."""
+    found: list[tuple[str, Path]] = []
+    for path in paths:
+        if path.is_file():
+            found.append((path.stem, path))
+        elif not path.is_dir():
+            raise InputError(f"{path}: there is no such file or folder. Check the path.")
+        elif inside := list(_below(path, container.SUFFIXES | {_NPZ})):
+            found += inside
+        else:
+            raise InputError(f"{path} holds no videos. Name a folder that does, or a file.")
+    media = _by_id(pair for pair in found if pair[1].suffix.lower() != _NPZ)
+    return _probe(media, _by_id(pair for pair in found if pair[1].suffix.lower() == _NPZ))
+
+
+def _below(folder: Path, suffixes: Collection[str]) -> Iterator[tuple[str, Path]]:
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if path.suffix.lower() in suffixes:
+                yield path.relative_to(folder).with_suffix("").as_posix(), path
+
+
+def _by_id(found: Iterable[tuple[str, Path]]) -> dict[str, Path]:
+    paths: dict[str, Path] = {}
+    for name, path in found:
+        id = unicodedata.normalize("NFC", name)  # macOS spells accents in file names its own way
+        if not paths.setdefault(id, path).samefile(path):
+            raise InputError(f"{paths[id]} and {path} both have the id '{id}'. Rename one.")
+    return paths
+
+
+def _probe(media: Mapping[str, Path], precomputed: Mapping[str, Path]) -> list[Source]:
+    def source(id: str) -> Source:
+        return Source(
+            id,
+            _media(media[id]) if id in media else None,
+            _precomputed(precomputed[id]) if id in precomputed else None,
+        )
+
+    ids = sorted({*media, *precomputed})
+    sources = []
+    with (
+        console.progress("probe", len(ids), "file") as bar,
+        ThreadPoolExecutor(machine.workers()) as pool,
+    ):
+        for probed in pool.map(source, ids):
+            sources.append(probed)
+            bar.update()
+    return sources
+
+
+def _media(path: Path) -> Media:
+    video = clock.read(path)
+    duration_s = round(video.duration_s, 6) if len(video.packets) > 1 else float(video.rows)
+    return Media(path.as_posix(), files.digest_file(path), duration_s, video.rows, video.has_sound)
+
+
+def _precomputed(path: Path) -> Precomputed:
+    spans = imported.stated_spans(path)
+    times = [spans.start_s.tolist(), spans.end_s.tolist()] if spans else None
+    return Precomputed(path.as_posix(), files.digest_file(path), imported.names(path), times)

@@ -1,0 +1,1 @@
+"""What the `viewcurve` command does, as typed functions. The package exports each of them."""

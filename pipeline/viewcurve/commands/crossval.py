@@ -1,0 +1,104 @@
+"""Held-out predictions and metrics for a data folder, with no project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from viewcurve import console, datafolder, settings
+from viewcurve.audience import labels, targets
+from viewcurve.audience.columns import ENGAGEMENT
+from viewcurve.commands import arguments
+from viewcurve.commands.arguments import AnyPath
+from viewcurve.errors import InputError, suggest
+from viewcurve.evaluation import scores, splits
+from viewcurve.evaluation.metrics import Metrics
+from viewcurve.features import extraction
+from viewcurve.features.base import Precision
+from viewcurve.models import registry
+from viewcurve.models.base import Model
+from viewcurve.models.position import Position
+from viewcurve.runs import Ensemble
+from viewcurve.sources import Source
+from viewcurve.store.cache import Store
+from viewcurve.training import Experiment
+
+_FUSIONS = ("low_fusion", "middle_fusion", "high_fusion")
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    predictions: pd.DataFrame  # video, start_s, end_s, score
+    features: list[str]
+    metrics: scores.Scores
+    position: scores.Scores  # the baseline's, on the same videos
+
+
+def crossval(
+    folder: AnyPath,
+    target: str,
+    features: str | Sequence[str] | None = None,
+    model: str = "linear",
+    *,
+    params: Mapping[str, object] | None = None,
+    fold: str | int | None = None,
+    scope: targets.Scope = "video",
+    seed: int = 0,
+    precision: Precision = "fast",
+    store: AnyPath | None = None,
+) -> CrossValidation:
+    """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
+
+    `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC.
+    `params` are the model's, as in params.yaml. `fold` names the one fold to test on.
+    """
+    goal = settings.parse(targets.Target, {"column": target, "scope": scope}, "target")
+    sources, videos = datafolder.read(Path(folder))
+    spans = labels.read(Path(folder), sources, target)
+    labelled = set(spans["video"])
+    sources = [source for source in sources if source.id in labelled]
+
+    names = _default_features(sources, model) if features is None else arguments.names(features)
+    models = _models(model, dict(params or {}), names, seed)
+    rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), models[0].stops_early)
+    if fold is not None:
+        if str(fold) not in rounds:
+            raise InputError(f"{folder} has no fold {fold}. Choose from: {', '.join(rounds)}.")
+        rounds = {str(fold): rounds[str(fold)]}
+    stored = arguments.features((name for name in names if name != ENGAGEMENT), precision)
+    index = extraction.extract_missing(sources, stored, Store(store))
+
+    held_out, baseline, metrics = [], [], Metrics()
+    with console.progress("crossval", len(rounds), "fold") as bar:
+        for split in rounds.values():
+            experiment = Experiment(targets.standardised(spans, videos, split, goal), split, index)
+            run = Ensemble({m.kind: experiment.train(m, names, goal, metrics) for m in models})
+            held_out.append(experiment.held_out(run, ["test"]))
+            position = experiment.train(Position(), [], goal, metrics)
+            baseline.append(experiment.held_out(position, ["test"]))
+            bar.update()
+    table = pd.concat(held_out).sort_values(labels.SPAN, ignore_index=True)
+    return CrossValidation(
+        table[[*labels.SPAN, "score"]],
+        names,
+        scores.of_table(table, metrics),
+        scores.of_table(pd.concat(baseline), metrics),
+    )
+
+
+def _default_features(sources: Sequence[Source], model: str) -> list[str]:
+    if model == Position.kind:
+        return []
+    held = [set(source.precomputed.names if source.precomputed else ()) for source in sources]
+    return sorted(set.intersection(*held)) or list(arguments.DEFAULT_FEATURES)
+
+
+def _models(kind: str, params: dict[str, object], features: list[str], seed: int) -> list[Model]:
+    """The models whose mean is the prediction."""
+    if kind not in (kinds := [*registry.MODELS, "ensemble"]):
+        raise InputError(f"There is no model '{kind}'. {suggest(kind, kinds)}")
+    members = _FUSIONS if kind == "ensemble" else [kind]
+    if "seed" in registry.MODELS[members[0]].model_fields:
+        params = {"seed": seed} | params
+    return [registry.named(member, params, features, f"model {kind}") for member in members]

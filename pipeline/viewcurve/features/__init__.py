@@ -1,0 +1,1 @@
+"""Extractors, their networks and their weights, and the work of running them."""

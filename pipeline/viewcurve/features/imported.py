@@ -1,0 +1,71 @@
+"""Precomputed features: an .npz file with one array per feature name, a row per span."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from viewcurve.errors import InputError
+from viewcurve.spans import Spans
+
+_TIMES = {"step_s", "start_s", "end_s"}
+
+
+def names(path: Path) -> list[str]:
+    with _opened(path) as arrays:
+        return sorted(set(arrays) - _TIMES)
+
+
+def stated_spans(path: Path) -> Spans | None:
+    """The times of the rows, if the file gives them."""
+    with _opened(path) as arrays:
+        if "step_s" in arrays:
+            count = len(arrays[min(set(arrays) - _TIMES)])
+            spans = Spans.regular(count, float(arrays["step_s"].item()))
+        elif "start_s" in arrays and "end_s" in arrays:
+            spans = Spans.of(arrays)
+        else:
+            return None
+        ordered = (np.diff(spans.start_s) >= 0).all() and spans.start_s[0] >= 0
+        if not (ordered and np.isfinite(spans.end_s).all() and (spans.end_s > spans.start_s).all()):
+            raise InputError(
+                f"{path}: its times must start at 0 or later, be in order, and give each row some "
+                "length. Mend step_s, or start_s and end_s."
+            )
+        return spans
+
+
+def untimed(file: str) -> InputError:
+    return InputError(
+        f"{file} does not say when its rows are, and no labels do. Save step_s in it (the seconds "
+        "from row to row), or start_s and end_s."
+    )
+
+
+def vectors(path: Path, name: str, spans: Spans) -> Any:
+    with _opened(path) as arrays:
+        array = arrays[name].astype(np.float32)
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or len(array) != len(spans) or not array.size:
+        raise InputError(
+            f"{path}: '{name}' has the shape {array.shape}, but {len(spans)} rows of vectors are "
+            "due. Give one row per labelled span, or save the rows' step in the file as step_s."
+        )
+    if len(bad := np.flatnonzero(~np.isfinite(array).all(axis=1))):
+        raise InputError(f"{path}: row {bad[0]} of '{name}' holds NaN or infinity. Replace it.")
+    return array
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            yield arrays
+    except (ValueError, TypeError, IndexError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{path} is not an .npz file of numeric arrays ({error}). Save it with "
+            "numpy.savez(path, name=array)."
+        ) from None

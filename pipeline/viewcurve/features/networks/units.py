@@ -1,0 +1,91 @@
+"""Keras layers made from a PyTorch-style checkpoint. No layer ever holds random weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewcurve.backend import keras
+
+Tensor = Any
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    arrays: Mapping[str, NDArray[np.float32]]
+    dtype: str
+
+    def has(self, name: str) -> bool:
+        return f"{name}.weight" in self.arrays
+
+    def conv(
+        self,
+        x: Tensor,
+        name: str,
+        *,
+        norm: tuple[str, float] | None = None,
+        stride: int = 1,
+        padded: bool = True,
+        relu: bool = True,
+    ) -> Tensor:
+        """A convolution shaped as the checkpoint has it.
+
+        `norm` is the name and epsilon of the batch norm after it, which is folded in.
+        """
+        kernel = self.arrays[f"{name}.weight"].transpose(2, 3, 1, 0)
+        bias = self.arrays.get(f"{name}.bias", np.zeros(kernel.shape[-1], np.float32))
+        if norm:
+            gamma, beta, mean, variance = (
+                self.arrays[f"{norm[0]}.{part}"]
+                for part in ("weight", "bias", "running_mean", "running_var")
+            )
+            scale = gamma / np.sqrt(variance + norm[1])
+            kernel, bias = kernel * scale, (bias - mean) * scale + beta
+        if padded and stride > 1:  # Keras would pad one side more than the other
+            x, padded = self.pad(x, kernel.shape[0] // 2), False
+        return keras.layers.Conv2D(
+            kernel.shape[-1],
+            kernel.shape[:2],
+            strides=stride,
+            padding="same" if padded else "valid",
+            activation="relu" if relu else None,
+            **self._holding(kernel, bias),
+        )(x)
+
+    def dense(self, x: Tensor, name: str) -> Tensor:
+        """A convolution that covers its whole input, as one matrix product, then ReLU."""
+        weight = self.arrays[f"{name}.weight"]
+        kernel = weight.transpose(2, 3, 1, 0).reshape(-1, len(weight))
+        holding = self._holding(kernel, self.arrays[f"{name}.bias"])
+        flat = keras.layers.Flatten(dtype=self.dtype)(x)
+        return keras.layers.Dense(len(weight), activation="relu", **holding)(flat)
+
+    def pad(self, x: Tensor, width: int) -> Tensor:
+        return keras.layers.ZeroPadding2D(width, dtype=self.dtype)(x) if width else x
+
+    def max_pool(self, x: Tensor, size: int) -> Tensor:
+        return keras.layers.MaxPooling2D(size, strides=2, dtype=self.dtype)(x)
+
+    def mean(self, x: Tensor) -> Tensor:
+        return keras.layers.GlobalAveragePooling2D(dtype="float32")(x)
+
+    def _holding(self, kernel: NDArray[Any], bias: NDArray[Any]) -> dict[str, Any]:
+        return {
+            "kernel_initializer": _Given(kernel),
+            "bias_initializer": _Given(bias),
+            "dtype": self.dtype,
+            "trainable": False,
+        }
+
+
+class _Given(keras.initializers.Initializer):  # type: ignore[misc]
+    """Hands an array to one variable, and keeps no copy."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array = [array]
+
+    def __call__(self, shape: tuple[int, ...], dtype: str | None = None) -> Tensor:
+        array = np.ascontiguousarray(self._array.pop()).reshape(shape)
+        return keras.ops.cast(array, dtype)

@@ -1,0 +1,1 @@
+"""Decode pictures and sound onto one clock, and write video."""

@@ -1,0 +1,34 @@
+"""Every model kind, by the name that users give it."""
+
+from collections.abc import Sequence
+
+from viewcurve import settings
+from viewcurve.errors import InputError, suggest
+from viewcurve.models import linear, position, recurrent
+from viewcurve.models.base import Model
+
+_KINDS: list[type[Model]] = [
+    position.Position,
+    linear.Ridge,
+    linear.LassoLars,
+    recurrent.Lstm,
+    recurrent.LowFusion,
+    recurrent.MiddleFusion,
+    recurrent.HighFusion,
+]
+MODELS = {model.kind: model for model in _KINDS}
+
+
+def named(kind: str, values: object, features: Sequence[str], where: str) -> Model:
+    """The model that the user asked for at `where`, checked against its features."""
+    if kind not in MODELS:
+        raise InputError(f"{where}: there is no model '{kind}'. {suggest(kind, MODELS)}")
+    model = settings.parse(MODELS[kind], values, where)
+    if features and not model.min_features:
+        raise InputError(f"{where}: {kind} uses no features. Remove them.")
+    if len(features) < model.min_features or len(set(features)) < len(features):
+        raise InputError(
+            f"{where}: {kind} needs {model.min_features} or more different features. "
+            "List them, as in inception_v4, mfcc."
+        )
+    return model

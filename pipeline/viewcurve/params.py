@@ -1,0 +1,50 @@
+"""Read sections of params.yaml."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from viewcurve import settings
+from viewcurve.errors import InputError
+
+FILE = Path("params.yaml")
+
+
+@cache
+def everything() -> Any:
+    try:
+        return YAML(typ="safe").load(FILE)  # DVC's own parser, so both read 5e-4 as a number
+    except YAMLError as error:
+        raise InputError(f"{FILE} is not valid YAML. Mend it here:\n{error}") from None
+
+
+def place(key: str) -> str:
+    return f"{FILE}, {key}"
+
+
+def get(key: str) -> Any:
+    """The value at a dotted key, as written."""
+    value = everything()
+    for part in key.split("."):
+        if not isinstance(value, dict) or part not in value:
+            raise InputError(f"{place(key)} is missing. Add it; docs/params.md shows its form.")
+        value = value[part]
+    return value
+
+
+def section(key: str) -> dict[str, Any]:
+    """The named entries at a dotted key."""
+    entries = get(key)
+    if not isinstance(entries, dict):
+        raise InputError(
+            f"{place(key)} is {entries!r}. Write `name: value` lines, or {{}} for none."
+        )
+    if bad := [name for name in entries if not settings.is_name(name)]:
+        raise InputError(f"{place(key)}: {bad[0]!r} cannot be a name. {settings.NAME_RULE}")
+    return entries
+
+
+def read(key: str, kind: type[settings.S]) -> settings.S:
+    return settings.parse(kind, get(key), place(key))

@@ -1,0 +1,111 @@
+"""A trained run: what it takes in, what it learnt, and its folder on disk.
+
+The folder is self-contained and holds no code: `run.json`, `arrays.safetensors`, and for an
+ensemble its members' folders.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
+
+from viewcurve import files, settings
+from viewcurve.episodes import Episode
+from viewcurve.errors import InputError
+from viewcurve.models import registry
+from viewcurve.models.base import Fitted, Model, Predictor
+from viewcurve.spans import Curve
+
+FORMAT_VERSION = 1
+MANIFEST = "run.json"
+_ARRAYS = "arrays.safetensors"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A feature as the run was fed it. There is no recipe for one that we did not extract."""
+
+    name: str
+    width: int
+    recipe: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Single:
+    model: Model
+    inputs: Sequence[Input]
+    target: dict[str, Any]
+    fitted: Fitted
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return self.model.predictor(self.fitted.arrays)
+
+    def predict(self, episode: Episode) -> Curve:
+        inputs = episode.using([feature.name for feature in self.inputs]).load()
+        return Curve(inputs.steps, np.asarray(self._predictor(inputs), float))
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """The mean of its members' curves."""
+
+    members: Mapping[str, "Run"]
+
+    @property
+    def inputs(self) -> Sequence[Input]:
+        return list({i.name: i for run in self.members.values() for i in run.inputs}.values())
+
+    def predict(self, episode: Episode) -> Curve:
+        curves = [run.predict(episode) for run in self.members.values()]
+        steps = max((curve.spans for curve in curves), key=len)
+        return Curve(steps, np.nanmean([curve.aligned(steps).values for curve in curves], axis=0))
+
+
+Run = Single | Ensemble
+
+
+def save(run: Run, folder: Path) -> None:
+    """The manifest is written last, so a folder that has one is whole."""
+    manifest: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    if isinstance(run, Ensemble):
+        for name, member in run.members.items():
+            save(member, folder / "members" / name)
+        manifest |= {"model": "ensemble", "members": list(run.members)}
+    else:
+        arrays = {name: np.ascontiguousarray(a) for name, a in run.fitted.arrays.items()}
+        with files.replacing(folder / _ARRAYS) as scratch:
+            scratch.write_bytes(safetensors.save(arrays))
+        manifest |= {
+            "model": run.model.kind,
+            "settings": run.model.model_dump(),
+            "target": run.target,
+            "features": [vars(feature) for feature in run.inputs],
+            "training": run.fitted.notes,
+        }
+    files.write_json(folder / MANIFEST, manifest)
+
+
+def load(folder: Path) -> Run:
+    try:
+        manifest = files.read_json(folder / MANIFEST)
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was saved by a newer viewcurve. Upgrade this one.")
+        if manifest["model"] == "ensemble":
+            if not all(map(settings.is_name, manifest["members"])):
+                raise ValueError("a member lies outside it")
+            return Ensemble({name: load(folder / "members" / name) for name in manifest["members"]})
+        inputs = [Input(**feature) for feature in manifest["features"]]
+        names = [feature.name for feature in inputs]
+        model = registry.named(manifest["model"], manifest["settings"], names, str(folder))
+        fitted = Fitted(safetensors.load_file(folder / _ARRAYS), manifest["training"])
+        return Single(model, inputs, manifest["target"], fitted)
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise InputError(
+            f"{folder} is not a whole trained run ({error}). Copy or train it again."
+        ) from None

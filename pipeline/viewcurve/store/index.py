@@ -1,0 +1,55 @@
+"""Which track files hold which feature of which video. Training finds its inputs through this."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from viewcurve import files
+
+
+@dataclass(frozen=True)
+class FeatureIndex:
+    recipe: dict[str, Any] | None  # None if no extractor of ours made any of it
+    width: int
+    keys: dict[str, str]  # by video
+    paths: dict[str, Path]
+
+
+Index = dict[str, FeatureIndex]
+
+
+def select(index: Index, features: Iterable[str], videos: Collection[str]) -> Index:
+    return {
+        name: FeatureIndex(
+            index[name].recipe,
+            index[name].width,
+            {video: index[name].keys[video] for video in videos},
+            {video: index[name].paths[video] for video in videos},
+        )
+        for name in features
+    }
+
+
+def write(path: Path, index: Index) -> None:
+    records = {
+        name: {
+            "recipe": feature.recipe,
+            "width": feature.width,
+            "tracks": {v: [key, feature.paths[v].as_posix()] for v, key in feature.keys.items()},
+        }
+        for name, feature in index.items()
+    }
+    files.write_json(path, records)
+
+
+def read(path: Path) -> Index:
+    return {
+        name: FeatureIndex(
+            record["recipe"],
+            record["width"],
+            {video: key for video, (key, _) in record["tracks"].items()},
+            {video: Path(file) for video, (_, file) in record["tracks"].items()},
+        )
+        for name, record in files.read_json(path).items()
+    }

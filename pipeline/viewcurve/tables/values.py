@@ -1,0 +1,97 @@
+"""Numbers, times and dates as people write them. What could mean two things is refused."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from dateutil import parser
+
+from viewcurve.tables.reader import Table
+
+_BLANK = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null"]
+_SPACES = "[ '\u2019\u00a0\u202f\u2009]"  # between thousands
+
+
+def _number(point: str, thousands: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:\{thousands}|{_SPACES})\d{{3}})+"
+    return rf"[+-]?(?:(?:{whole})(?:\{point}\d*)?|\{point}\d+)(?:[eE][+-]?\d+)?"
+
+
+_NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
+_CLOCK = r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)"
+
+
+def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> pd.DataFrame:
+    """The columns as floats, with NaN for blanks. Those in `times` may be [h:]mm:ss[.fff].
+
+    They are read together, since one column's 0,5 shows what another's 1,234 means.
+    """
+    texts, known = {}, {}
+    for column in (*times, *columns):
+        text = table.text(column).str.replace("\u2212", "-")
+        text = text.mask(text.str.lower().isin(_BLANK), "")
+        known[column] = pd.Series(np.nan, text.index)
+        if column in times and (is_clock := text.str.fullmatch(_CLOCK)).any():
+            parts = text[is_clock].str.replace(",", ".").str.extract(_CLOCK).astype(float)
+            known[column][is_clock] = parts.fillna(0) @ np.array([3600.0, 60.0, 1.0])
+            text = text.mask(is_clock, "")
+        texts[column] = text[text != ""]
+
+    bare = {column: text.str.rstrip("% \u00a0\u202f") for column, text in texts.items()}
+    fits = {c: {point: t.str.fullmatch(_NUMBER[point]) for point in ".,"} for c, t in bare.items()}
+    shown = {c: {p for p, q in (".,", ",.") if (f[p] & ~f[q]).any()} for c, f in fits.items()}
+    for column, text in bare.items():
+        fit = fits[column]
+        table.refuse(~fit["."] & ~fit[","], column, "Write a number, or leave the cell blank.")
+        points = shown[column] or set().union(*shown.values())
+        if not points and table.delimiter == ",":
+            points = {"."}
+        if len(shown[column]) > 1:
+            table.refuse(~fit["."], column, "Other rows have a decimal point. Use one mark.")
+        if len(points) != 1:
+            message = "That could be thousands or decimals. Remove thousands separators, or save "
+            table.refuse(text.str.contains("[.,]"), column, message + "with commas between cells.")
+        point = max(points, default=".")
+        plain = text.str.replace(rf"[^\d{point}eE+-]", "", regex=True).str.replace(",", ".")
+        values = plain.astype("float64[pyarrow]").astype(float)
+        table.refuse(~np.isfinite(values), column, "That is too large. Check the cell.")
+        percent = texts[column].str.endswith("%")
+        if percent.any():
+            table.refuse(~percent & (values != 0), column, "Other rows end in %. Use one unit.")
+        known[column].update(values / 100 if percent.any() else values)
+    return pd.DataFrame(known)
+
+
+def dates(table: Table, column: str) -> pd.Series:
+    """The column as days, with NaT for blanks."""
+    text = table.text(column)
+    text = text.mask(text.str.lower().isin(_BLANK), "")
+    written = [cell for cell in text.unique() if cell]
+    readings = [{cell: _date(cell, day_first) for cell in written} for day_first in (False, True)]
+    unreadable = [cell for cell in written if not any(reading[cell] for reading in readings)]
+    table.refuse(text.isin(unreadable), column, "Write a date as YYYY-MM-DD.")
+
+    whole = [reading for reading in readings if all(reading.values())] or readings
+    unclear = [cell for cell in written if whole[0][cell] != whole[-1][cell]]
+    table.refuse(text.isin(unclear), column, "Which is the month? Write dates as YYYY-MM-DD.")
+    return pd.to_datetime(text.map(whole[0]))
+
+
+def _date(text: str, day_first: bool) -> datetime | None:
+    """The date, or None if it is none when read in this order."""
+    try:
+        day_first = day_first and not re.match(r"\d{4}", text)
+        one, other = (
+            parser.parse(text, datetime(2000 + n, n, n), dayfirst=day_first, ignoretz=True)
+            for n in (1, 3)
+        )
+    except (ValueError, OverflowError):
+        return None
+    if one != other:  # dateutil took a missing part from the default
+        return None
+    leading = re.match(r"(\d\d?)[./-]\d\d?[./-]", text)
+    if leading and int(leading[1]) != (one.day if day_first else one.month):
+        return None  # dateutil changed the order to make it fit
+    return datetime(one.year, one.month, one.day)

@@ -1,0 +1,14 @@
+"""Simulate the demo's videos and viewers, if the project uses them and they are not there yet."""
+
+from pathlib import Path
+
+from viewcurve import params
+from viewcurve.demo import folder
+
+DEMO = Path("data/demo")
+
+
+def main() -> None:
+    if Path(str(params.get("data_dir"))) == DEMO:
+        folder.write(DEMO)
+    DEMO.mkdir(parents=True, exist_ok=True)  # DVC wants its output in any case

@@ -1,0 +1,14 @@
+"""Gather trained runs into one, and predict its val and test videos."""
+
+from viewcurve import paths, plan, runs
+from viewcurve.store import index
+from viewcurve.tables import writer
+from viewcurve.training import Experiment
+
+
+def main(name: str) -> None:
+    planned = plan.ensemble(name)
+    run = runs.Ensemble({member: runs.load(paths.RUNS / member) for member in planned.members})
+    experiment = Experiment.of_task(planned.task, index.read(paths.FEATURE_INDEX))
+    runs.save(run, paths.ENSEMBLES / name)
+    writer.write(paths.predictions(name), experiment.held_out(run))

@@ -1,0 +1,14 @@
+"""Assign each labelled video of one task to train, val or test."""
+
+import pandas as pd
+
+from viewcurve import params, paths
+from viewcurve.evaluation import splits
+from viewcurve.tables import writer
+
+
+def main(task: str) -> None:
+    settings = params.read(f"tasks.{task}.split", splits.Split)
+    labelled = set(pd.read_parquet(paths.labels(task), columns=["video"])["video"].unique())
+    split = splits.assign(pd.read_parquet(paths.VIDEOS), labelled, settings)
+    writer.write(paths.split(task), split)

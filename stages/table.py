@@ -1,0 +1,33 @@
+"""Put all runs in one table, which always shows the position baseline."""
+
+from typing import Any
+
+import pandas as pd
+
+from viewcurve import files, params, paths, plan
+from viewcurve.audience.targets import Target
+from viewcurve.evaluation import results, scores
+from viewcurve.evaluation.metrics import Metrics
+from viewcurve.models.position import Position
+from viewcurve.tables import writer
+from viewcurve.training import Experiment
+
+
+def main() -> None:
+    runs = plan.runs()
+    tasks = {name: planned.task for name, planned in (runs | plan.ensembles()).items()}
+    with_baseline = {run.task for run in runs.values() if isinstance(run.model, Position)}
+    rows = [_baseline(task) for task in params.section("tasks") if task not in with_baseline]
+    rows += [
+        results.row(task, name, plan.features(name), files.read_json(paths.metrics(name)))
+        for name, task in tasks.items()
+    ]
+    writer.write(paths.RESULTS, pd.DataFrame(rows))
+    files.write_text(paths.RESULTS.with_suffix(".md"), results.markdown(rows))
+
+
+def _baseline(task: str) -> dict[str, Any]:
+    metrics = params.read("metrics", Metrics)
+    experiment = Experiment.of_task(task, {})
+    run = experiment.train(Position(), [], params.read(f"tasks.{task}.target", Target), metrics)
+    return results.row(task, "(position)", [], scores.by_part(experiment.held_out(run), metrics))
