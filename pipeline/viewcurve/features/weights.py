@@ -19,9 +19,12 @@ class Weights:
     sha256: str
     licence: str
 
-    def load(self) -> dict[str, NDArray[np.float32]]:
+    def path(self) -> Path:
         folder = machine.weights_folder()
-        path = folder / self.repository / _FILE if folder else self._download()
+        return folder / self.repository / _FILE if folder else self._download()
+
+    def load(self) -> dict[str, NDArray[np.float32]]:
+        path = self.path()
         if not path.is_file():
             raise InputError(f"{path} is missing. {self._by_hand}")
         if files.digest_file(path) != self.sha256:

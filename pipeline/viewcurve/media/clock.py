@@ -24,7 +24,7 @@ EPSILON_S = 2e-6  # FFmpeg rounds a file's start time to microseconds
 _TIMED_FORMATS = ("mov", "matroska", "mpegts", "flv")
 _JUMP_S = 10  # what FFmpeg itself takes for a break in a broadcast stream's timestamps
 
-_PACKET = np.dtype([("pts", "i8"), ("duration", "i8"), ("key", "?"), ("shown", "?")])
+PACKET = np.dtype([("pts", "i8"), ("duration", "i8"), ("key", "?"), ("shown", "?")])
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def read(path: Path) -> Clock:
             duration = packet.duration or 0
             records.append((pts, duration, packet.is_keyframe, not packet.is_discard))
             following = pts + duration
-        packets = np.array(records, _PACKET)
+        packets = np.array(records, PACKET)
         if not packets["shown"].any():
             raise media.unreadable(path, "it holds no pictures")
         if container.format.name in ("mpeg", "mpegts"):

@@ -65,8 +65,11 @@ def _recurrence(projected: Tensor, kernel: Tensor) -> Tensor:
         def before(states: Tensor) -> Tensor:
             return ops.concatenate([no_state[None], states[:-1]])
 
-        def backward(carry: Tensor, step: Tensor) -> Tensor:
-            (dz, dc), (dh, z, c, c_before) = carry, step
+        saved = upstream, logits, cells, before(cells)
+
+        # Over indices: on TensorFlow, Keras cannot scan several arrays of unknown length.
+        def backward(carry: Tensor, t: Tensor) -> Tensor:
+            (dz, dc), (dh, z, c, c_before) = carry, (array[t] for array in saved)
             i, f, g, o = _gates(z)
             squashed = ops.tanh(c)
             dh = dh + ops.matmul(dz, transposed)
@@ -79,7 +82,7 @@ def _recurrence(projected: Tensor, kernel: Tensor) -> Tensor:
             ]
             return ((ops.concatenate(parts, axis=-1), dc * f),) * 2
 
-        steps = (upstream, logits, cells, before(cells))
+        steps = ops.arange(ops.shape(projected)[0])
         _, (dz, _) = ops.scan(backward, (no_gates, no_state), steps, reverse=True)
         return dz, ops.tensordot(before(hidden), dz, [[0, 1], [0, 1]])
 

@@ -1,0 +1,70 @@
+"""Clips built so that the right answer is plain: frames show their number, and sound is a click."""
+
+import subprocess
+
+import imageio_ffmpeg
+import numpy as np
+
+from viewcurve.media import clock, pictures
+
+SIZE = 96
+_BITS = 12
+
+
+def ffmpeg(*arguments, input=None):
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *map(str, arguments)]
+    done = subprocess.run(command, input=input, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+def from_frames(path, frames, fps=25, options=""):
+    height, width = frames[0].shape[:2]
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -framerate {fps} -i -"
+    data = np.asarray(frames, np.uint8).tobytes()
+    ffmpeg(*source.split(), "-pix_fmt", "yuv420p", *options.split(), f"file:{path}", input=data)
+    return path
+
+
+def numbered(path, count, fps=25, options=""):
+    """Each frame's top half spells its number in binary. Below, a texture drifts, so that frames
+    really depend on each other."""
+    texture = np.random.default_rng(0).integers(0, 255, (SIZE // 8, SIZE // 4, 3))
+    texture = texture.repeat(4, 0).repeat(4, 1)
+    frames = np.zeros((count, SIZE, SIZE, 3), np.uint8)
+    for n, frame in enumerate(frames):
+        frame[: SIZE // 2] = 255 * (n >> np.arange(_BITS) & 1).repeat(SIZE // _BITS)[:, None]
+        frame[SIZE // 2 :] = np.roll(texture, n, axis=1)
+    return from_frames(path, frames, fps, options)
+
+
+def shown(path, size=SIZE):
+    """The picture of each row."""
+    return [second[size] for second in pictures.each_second(clock.read(path), [size])]
+
+
+def numbers(path):
+    """The frame number in each row."""
+    stripe = SIZE // _BITS
+    bits = np.array(shown(path))[:, SIZE // 4, stripe // 2 :: stripe, 1] > 127
+    return (bits @ (1 << np.arange(_BITS))).tolist()
+
+
+def with_sound(path, video, samples, rate_hz=16_000, options="", video_at_s=0, sound_at_s=0):
+    """`video` with (samples, channels) of 16-bit sound. Either stream may start late."""
+    sound = f"-f s16le -ar {rate_hz} -ac {samples.shape[1]} -itsoffset {sound_at_s} -i -"
+    ffmpeg(
+        *("-itsoffset", video_at_s, "-i", f"file:{video}"),
+        *sound.split(),
+        *("-c:v", "copy", *options.split(), f"file:{path}"),
+        input=samples.astype("<i2").tobytes(),
+    )
+    return path
+
+
+def click(at_s, length_s, rate_hz=48_000, channels=2):
+    """Silence, but for 30 ms of noise."""
+    samples = np.zeros((round(length_s * rate_hz), channels))
+    start, count = round(at_s * rate_hz), round(0.03 * rate_hz)
+    samples[start : start + count] = np.random.default_rng(0).normal(0, 7000, (count, 1))
+    return samples

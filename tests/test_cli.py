@@ -1,0 +1,58 @@
+import json
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+
+from tests.project import ROOT, Project, errors
+
+
+@pytest.fixture
+def here(tmp_path):
+    return Project(tmp_path)
+
+
+def test_crossval_writes_predictions_and_metrics_and_prints_the_baseline(here, planted):
+    log = here.run("viewcurve", "crossval", planted, "--target=Views", "--out=a/s.csv", "--store=s")
+
+    predicted, labels = pd.read_csv("a/s.csv"), pd.read_csv(planted / "labels.csv")
+    assert list(predicted) == ["video", "start_s", "end_s", "score"]
+    assert predicted["start_s"].tolist() == labels["second"].tolist()
+    assert json.loads((here / "a/s.metrics.json").read_text())["linear"]["srcc"] > 0.99
+    assert "| position " in log
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("crossval planted --target views --out planted/labels.csv", "a data folder's inputs"),
+        ("crossval planted --target views --out scores.txt", "Name a .csv or .parquet file"),
+        ("crossval nowhere --target views --out s.csv", "nowhere holds no videos"),
+        ("predict a.mp4 --out s.csv", "Train with `dvc repro`"),
+        ("extract a.mp4 --out out", "a.mp4: there is no such file"),
+    ],
+)
+def test_a_mistake_is_one_message_and_a_failing_exit(here, planted, command, message):
+    (error,) = errors(here.run("viewcurve", *command.split(), fails=True))
+
+    assert message in error
+
+
+def test_help_loads_nothing_heavy(here):
+    log = here.run("viewcurve", "--help", PYTHONPROFILEIMPORTTIME="1")
+
+    assert "crossval" in log
+    assert "typer" in log
+    assert "numpy" not in log
+
+
+@pytest.mark.slow
+def test_the_wheel_is_typed_and_has_the_command(here):
+    here.run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+
+    with zipfile.ZipFile(next(here.folder.glob("viewcurve-*.whl"))) as wheel:
+        names = wheel.namelist()
+        entry_points = wheel.read(next(n for n in names if n.endswith("entry_points.txt")))
+    assert {"viewcurve/py.typed", "viewcurve/features/networks/vgg.py"} <= set(names)
+    assert b"viewcurve = viewcurve.cli:main" in entry_points

@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.metrics
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from viewcurve.evaluation import metrics, results, scores
+from viewcurve.evaluation.metrics import Metrics
+
+
+@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(-5, 5)), min_size=1, max_size=30))
+def test_metrics_agree_with_scipy_and_scikit_learn(pairs):
+    a, b = np.array(pairs, float).T
+
+    if len(set(a)) == 1 or len(set(b)) == 1:
+        assert metrics.srcc(a, b) is metrics.pcc(a, b) is None
+    else:
+        assert metrics.srcc(a, b) == pytest.approx(stats.spearmanr(a, b).statistic)
+        assert metrics.pcc(a, b) == pytest.approx(stats.pearsonr(a, b).statistic)
+    assert metrics.mae(a, b) == pytest.approx(sklearn.metrics.mean_absolute_error(a, b))
+    assert metrics.rmse(a, b) == pytest.approx(sklearn.metrics.root_mean_squared_error(a, b))
+    expected = sklearn.metrics.root_mean_squared_log_error(a + 10, b + 10)
+    assert metrics.rmsle(a, b, 10) == pytest.approx(expected)
+
+
+def test_rounding_noise_is_still_constant():
+    assert metrics.srcc(np.arange(2.0), np.array([0.3, 0.1 + 0.2])) is None
+
+
+def test_rmsle_is_finite_below_the_shift():
+    assert metrics.rmsle(np.array([-40.0]), np.array([-9.0]), 10) == pytest.approx(np.log(2))
+
+
+def held_out():
+    return pd.DataFrame(
+        {
+            "video": list("aaaabbbccc"),
+            "target": [1, 2, 3, np.nan, 1, 2, 3, 1, 2, 3],
+            "score": [1, 2, 3, -9, 1, 3, 2, 2, 2, 2],
+            "rater_1": [1, 2, 3, np.nan, 1, 3, 2, 1, 2, 3],
+            "rater_2": [3, 2, 1, np.nan, 5, 5, 5, 1, 2, 3],
+        }
+    )
+
+
+def test_videos_are_scored_one_by_one_and_a_constant_one_is_counted_not_scored():
+    figures = scores.of_table(held_out(), Metrics())
+
+    assert figures["srcc"] == pytest.approx((1 + 0.5) / 2)
+    assert figures["mae"] == pytest.approx((0 + 2 / 3 + 2 / 3) / 3)
+    assert figures["srcc_per_rater"] == pytest.approx((0 + 1) / 2)
+    assert figures["pooled"]["rmse"] == pytest.approx(2 / 3)
+    assert (figures["videos"], figures["constant_videos"]) == (3, 1)
+
+
+def test_the_table_says_when_there_is_no_correlation():
+    figures = scores.of_table(held_out().assign(score=0.0), Metrics())
+
+    text = results.markdown([results.row("task", "flat", [], {"test": figures})])
+
+    assert figures["srcc"] is None
+    assert "flat: 3 of 3 videos have a constant curve" in text
+    assert "none" in text
+    assert "nan" not in text

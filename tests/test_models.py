@@ -1,0 +1,184 @@
+"""Every model kind, through `crossval` and `predict`, on data with a planted answer."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import viewcurve
+from viewcurve import datafolder, runs
+from viewcurve.audience import labels, targets
+from viewcurve.errors import InputError
+from viewcurve.evaluation import scores, splits
+from viewcurve.evaluation.metrics import Metrics
+from viewcurve.features import extraction
+from viewcurve.features.registry import Feature
+from viewcurve.models import linear, recurrent
+from viewcurve.store.cache import Store
+from viewcurve.training import Experiment
+
+SMALL = {"embedding": 8, "units": 8, "learning_rate": 0.03, "clip_s": 16, "max_epochs": 12}
+BOTH = ["look", "sound"]
+
+
+def experiment(folder):
+    sources, videos = datafolder.read(folder)
+    spans = labels.read(folder, sources, "views")
+    split = splits.assign(videos, set(spans["video"]), splits.Split())
+    index = extraction.extract_missing(sources, [Feature(name, None) for name in BOTH], Store())
+    return Experiment(targets.standardised(spans, videos, split, targets.Target()), split, index)
+
+
+def train(on, model, features=BOTH):
+    return on.train(model, features, targets.Target(), Metrics())
+
+
+def rewrite_labels(folder, change):
+    change(pd.read_csv(folder / "labels.csv")).to_csv(folder / "labels.csv", index=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "features", "low", "high"),
+    [
+        ("linear", "look,sound,noise", 0.99, 1),
+        ("linear", "noise", -0.1, 0.1),
+        ("lasso_lars", "look,sound,noise", 0.99, 1),
+        ("lstm", "look", 0.55, 0.8),
+        ("low_fusion", "look,sound", 0.9, 1),
+        ("middle_fusion", "look,sound", 0.9, 1),
+        ("high_fusion", "look,sound", 0.9, 1),
+    ],
+)
+def test_a_model_finds_what_its_features_hold_and_no_more(planted, model, features, low, high):
+    neural = {} if model in ("linear", "lasso_lars") else {"params": SMALL, "fold": 0}
+
+    found = viewcurve.crossval(planted, "views", features, model, **neural)
+
+    assert low <= found.metrics["srcc"] <= high
+    assert found.metrics["videos"] == (4 if neural else 20)
+    assert abs(found.position["srcc"]) < 0.2
+
+
+def test_position_learns_the_clock_from_videos_of_any_length(planted):
+    def hump(table):
+        position = (table["second"] + 0.5) / table.groupby("video")["second"].transform("size")
+        return table.assign(views=-np.abs(position - 0.3))
+
+    rewrite_labels(planted, hump)
+
+    assert viewcurve.crossval(planted, "views", model="position").metrics["rmse"] < 0.02
+
+
+@pytest.mark.parametrize("scope", ["video", "dataset"])
+@pytest.mark.parametrize("model", ["position", "linear", "lasso_lars", "lstm"])
+def test_test_labels_change_no_prediction(planted, model, scope):
+    def predicted():
+        params = SMALL | {"max_epochs": 2} if model == "lstm" else {}
+        found = viewcurve.crossval(
+            planted, "views", None, model, params=params, fold=0, scope=scope
+        )
+        return found.predictions
+
+    before = predicted()
+    rewrite_labels(
+        planted,
+        lambda t: t.assign(views=t["views"].mask(t["video"].isin(before["video"]), t["second"])),
+    )
+
+    pd.testing.assert_frame_equal(predicted(), before, check_exact=True)
+
+
+def test_blank_labels_are_neither_learnt_nor_scored(planted):
+    rewrite_labels(planted, lambda t: t.assign(views=t["views"].mask(t["second"] % 3 == 0)))
+
+    assert viewcurve.crossval(planted, "views").metrics["srcc"] > 0.99
+
+
+def test_labels_may_be_coarser_than_the_features(planted):
+    for path in (planted / "features").iterdir():
+        np.savez(path, **dict(np.load(path)), step_s=1)
+
+    def in_pairs(table):
+        pairs = table.groupby(["video", table["second"] // 2]).agg(
+            start_s=("second", "min"), end_s=("second", "max"), views=("views", "mean")
+        )
+        return pairs.assign(end_s=pairs["end_s"] + 1).droplevel(1).reset_index()
+
+    rewrite_labels(planted, in_pairs)
+    found = viewcurve.crossval(planted, "views")
+
+    assert found.predictions["end_s"][:3].tolist() == [2, 4, 6]
+    assert found.metrics["srcc"] > 0.9
+
+
+def test_training_stops_early_and_keeps_its_best_epoch(planted):
+    on = experiment(planted)
+    run = train(on, recurrent.Lstm(**SMALL | {"max_epochs": 99, "patience": 3}), ["look"])
+
+    history, best = run.fitted.notes["history"], run.fitted.notes["best_epoch"]
+    assert len(history) == best + 3 < 99
+    assert history[best - 1] == max(history, key=recurrent.criterion)
+    kept = scores.of_table(on.held_out(run, ["val"]), Metrics())
+    assert kept["rmse"] == pytest.approx(history[best - 1]["rmse"])
+
+
+@pytest.fixture
+def saved(planted):
+    """An ensemble on disk, its members, and a new video for it."""
+    on = experiment(planted)
+    members = {
+        "a": train(on, linear.Ridge(), ["sound"]),
+        "b": train(on, recurrent.HighFusion(**SMALL | {"max_epochs": 1})),
+    }
+    runs.save(runs.Ensemble(members), Path("run"))
+    video = on.split.query("part == 'test'")["video"].iloc[0]
+    np.savez("new.npz", **dict(np.load(planted / "features" / f"{video}.npz")), step_s=1)
+    return [on.held_out(run).query("video == @video")["score"] for run in members.values()]
+
+
+def test_a_saved_ensemble_predicts_the_mean_of_its_members(saved):
+    predicted = viewcurve.predict("new.npz", "run")
+
+    assert list(predicted) == ["video", "start_s", "end_s", "score"]
+    np.testing.assert_allclose(predicted["score"], np.mean(saved, axis=0), atol=1e-6)
+    assert {p.suffix for p in Path("run").rglob("*") if p.is_file()} == {".json", ".safetensors"}
+
+
+def test_predict_refuses_what_it_cannot_score_rightly(planted):
+    runs.save(train(experiment(planted), linear.Ridge()), Path("run"))
+    np.savez("narrow.npz", look=np.ones((5, 2)), sound=np.ones((5, 3)), step_s=1)
+    with pytest.raises(InputError, match=r"takes 'look' 6 wide, but the \.npz files hold it 2"):
+        viewcurve.predict("narrow.npz", "run")
+
+    manifest = json.loads(Path("run/run.json").read_text())
+    older = {"name": "mfcc", "width": 26, "recipe": {"name": "mfcc", "revision": 0, "settings": {}}}
+    for change, message in [
+        ({"format_version": 2}, "saved by a newer viewcurve"),
+        ({"features": [older]}, "another revision of mfcc"),
+        ({"features": None}, "not a whole trained run"),
+    ]:
+        Path("run/run.json").write_text(json.dumps(manifest | change))
+        with pytest.raises(InputError, match=message):
+            viewcurve.predict("narrow.npz", "run")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"model": "linaer"}, "Did you mean 'linear'"),
+        ({"model": "high_fusion", "features": "look"}, "needs 2 or more different features"),
+        ({"model": "lstm", "params": {"unit": 4}}, "no param 'unit'. Did you mean 'units'"),
+        ({"features": "engagement"}, "no engagement columns"),
+        ({"fold": 9}, "has no fold 9"),
+    ],
+)
+def test_crossval_refuses_bad_arguments(planted, arguments, message):
+    with pytest.raises(InputError, match=message):
+        viewcurve.crossval(planted, "views", **arguments)
+
+
+@pytest.mark.slow
+def test_linear_reaches_its_figure_on_tvsum(shared):
+    assert viewcurve.crossval(shared / "tvsum", "importance").metrics["srcc_per_rater"] >= 0.26
