@@ -52,7 +52,9 @@ def numbers(path):
 
 def with_sound(path, video, samples, rate_hz=16_000, options="", video_at_s=0, sound_at_s=0):
     """`video` with (samples, channels) of 16-bit sound. Either stream may start late."""
-    sound = f"-f s16le -ar {rate_hz} -ac {samples.shape[1]} -itsoffset {sound_at_s} -i -"
+    sound = f"-f s16le -ar {rate_hz} -ac {samples.shape[1]} -i -"
+    if sound_at_s:
+        options += f" -af asetpts=PTS+{sound_at_s}/TB"
     ffmpeg(
         *("-itsoffset", video_at_s, "-i", f"file:{video}"),
         *sound.split(),
@@ -62,9 +64,10 @@ def with_sound(path, video, samples, rate_hz=16_000, options="", video_at_s=0, s
     return path
 
 
-def click(at_s, length_s, rate_hz=48_000, channels=2):
-    """Silence, but for 30 ms of noise."""
-    samples = np.zeros((round(length_s * rate_hz), channels))
+def click(at_s, length_s, rate_hz=48_000, channels=2, hiss=3):
+    """30 ms of loud noise over a faint hiss."""
+    random = np.random.default_rng(0)
+    samples = random.normal(0, hiss, (round(length_s * rate_hz), channels))
     start, count = round(at_s * rate_hz), round(0.03 * rate_hz)
-    samples[start : start + count] = np.random.default_rng(0).normal(0, 7000, (count, 1))
+    samples[start : start + count] = random.normal(0, 7000, (count, 1))
     return samples

@@ -54,10 +54,10 @@ def test_at_a_variable_rate_a_frame_stays_until_the_next(suffix):
 def test_late_pictures_start_with_their_first_frame(suffix):
     plain = clips.numbered(Path("plain.mp4"), 75, 25, H264)
     video = clips.with_sound(
-        Path(f"a.{suffix}"), plain, clips.click(2.1, 5), 48_000, "-c:a aac", video_at_s=1.5
+        Path(f"a.{suffix}"), plain, clips.click(2.1, 5), 48_000, "-c:a aac", video_at_s=1.45
     )
 
-    assert clips.numbers(video) == [0, 0, 12, 37, 62]
+    assert clips.numbers(video) == [0, 0, 13, 38, 63]
     assert mfcc_loudness(video).argmax() == 2
 
 
@@ -100,7 +100,10 @@ def test_a_gap_in_the_sound_is_silence():
     plain = clips.numbered(Path("plain.mp4"), 100, 25, H264)
     drop = "-af aselect='not(between(t,0.5,2.2))' -c:a pcm_s16le"
 
-    assert_click_at(clips.with_sound(Path("a.mkv"), plain, clips.click(3.1, 4), 48_000, drop), 3.1)
+    video = clips.with_sound(Path("a.mkv"), plain, clips.click(3.1, 4), 48_000, drop)
+
+    assert_click_at(video, 3.1)
+    assert mfcc_loudness(video)[1] == pytest.approx(-36.04, abs=0.01)
 
 
 def test_an_edit_list_hides_the_frames_before_a_cut():

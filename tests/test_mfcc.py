@@ -61,7 +61,14 @@ def test_a_file_gives_left_then_right_and_mono_is_doubled(channels):
 
 
 def test_surround_is_downmixed_and_seconds_after_the_sound_are_silence():
-    samples = clips.click(1.5, 2, channels=6) * [0, 0, 1, 0, 0, 0]  # the centre speaker alone
+    samples = clips.click(1.5, 2, channels=6, hiss=0) * [
+        0,
+        0,
+        1,
+        0,
+        0,
+        0,
+    ]  # the centre speaker alone
     plain = clips.numbered(Path("plain.mp4"), 100)
 
     rows = of_file(clips.with_sound(Path("a.mkv"), plain, samples, 48_000, "-c:a flac"))

@@ -135,7 +135,7 @@ def saved(planted):
     runs.save(runs.Ensemble(members), Path("run"))
     video = on.split.query("part == 'test'")["video"].iloc[0]
     np.savez("new.npz", **dict(np.load(planted / "features" / f"{video}.npz")), step_s=1)
-    return [on.held_out(run).query("video == @video")["score"] for run in members.values()]
+    return [on.held_out(run).set_index("video")["score"][video] for run in members.values()]
 
 
 def test_a_saved_ensemble_predicts_the_mean_of_its_members(saved):

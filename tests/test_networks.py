@@ -49,7 +49,7 @@ def test_padding_and_unlabelled_steps_are_not_in_the_loss():
         predict([f[None].astype(np.float32) for f in c.features]).ravel() - c.target for c in clips
     ]
 
-    loss = stepper(model)(*recurrent.padded(clips, 16))
+    loss = recurrent.trainer(model, 0.01)(*recurrent.padded(clips, 16))
 
     assert loss == pytest.approx(np.nanmean(np.concatenate(errors) ** 2), rel=1e-5)
 

@@ -43,7 +43,8 @@ def test_colours_come_back_as_they_went_in(size, options):
 def test_pictures_are_turned_as_ffmpeg_turns_them(degrees, flip):
     quarters(Path("plain.mp4"))
     clips.ffmpeg(*f"-display_rotation {degrees} {flip} -i plain.mp4 -c copy a.mp4".split())
-    raw = clips.ffmpeg(*["-i", "a.mp4", "-frames", "1", "-s", "96x96", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"])
+    as_raw = f"-frames 1 -s {clips.SIZE}x{clips.SIZE} -pix_fmt rgb24 -f rawvideo -"
+    raw = clips.ffmpeg("-i", "a.mp4", *as_raw.split())
 
     (picture,) = clips.shown(Path("a.mp4"))
 

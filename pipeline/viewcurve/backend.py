@@ -6,7 +6,7 @@ Everything else takes `keras` from here, and nothing else knows TensorFlow from 
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,10 +23,9 @@ __all__ = ["Device", "device", "inference", "keras", "padded_length", "seed", "t
 @contextmanager
 def _start_up_chatter_dropped() -> Iterator[None]:
     """TensorFlow writes to the error stream before it reads its own log level."""
-    if "TF_CPP_MIN_LOG_LEVEL" in os.environ:  # the user has chosen what to hear
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":  # the user wants all of it
         yield
         return
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     saved = os.dup(2)
     with tempfile.TemporaryFile() as dropped:
         os.dup2(dropped.fileno(), 2)
@@ -51,6 +50,9 @@ with _start_up_chatter_dropped():
         _GPUS = tf.config.list_physical_devices("GPU")
     elif _NAME == "jax":
         import jax
+
+        with suppress(ImportError):  # Keras would import it later, and noisily
+            import tensorflow  # noqa: F401
 
         jax.config.update("jax_default_matmul_precision", "float32")
         _GPUS = [found for found in jax.devices() if found.platform == "gpu"]

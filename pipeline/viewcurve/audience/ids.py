@@ -19,10 +19,10 @@ def matched(table: Table, sources: Sequence[Source]) -> pd.Series:
     found = written.str.normalize("NFC").map(ids)
     if found.isna().any():
         line = found.isna().idxmax()
-        folder = table.path.parent
+        folder, hint = table.path.parent, suggest(written[line], set(ids.values()))
         raise table.error(
             line,
             f"there is no video '{written[line]}' in {folder / 'videos'} or {folder / 'features'}. "
-            f"Add the file, or mend or remove its rows. {suggest(written[line], set(ids.values()))}",
+            f"Add the file, or mend or remove its rows. {hint}",
         )
     return found.astype(str)

@@ -85,6 +85,7 @@ def _spans(table: Table, sources: Sequence[Source], wanted: list[str]) -> pd.Dat
 
 def _refuse_past_the_end(table: Table, labels: pd.DataFrame, sources: Sequence[Source]) -> None:
     duration_s = labels["video"].map({source.id: source.duration_s for source in sources})
+    duration_s = duration_s.astype(float)
     past = labels["start_s"] >= np.ceil(duration_s)
     past |= labels["end_s"] > duration_s + _END_TOLERANCE_S
     if past.any():

@@ -53,8 +53,8 @@ def _features(trained: runs.Run, folder: Path, sources: list[Source], store: Sto
     for feature in trained.inputs:
         if not feature.recipe and (lacking := [s for s in sources if not s.precomputed]):
             raise InputError(
-                f"The run {folder.name} was trained on precomputed '{feature.name}' features, which "
-                f"we cannot compute for {lacking[0].id}. Pass an .npz file that holds them."
+                f"The run {folder.name} was trained on precomputed '{feature.name}' features, "
+                f"which we cannot compute for {lacking[0].id}. Pass an .npz file that has them."
             )
     wanted = [registry.from_recipe(f.name, f.recipe, str(folder)) for f in trained.inputs]
     index = extraction.extract_missing(sources, wanted, store)

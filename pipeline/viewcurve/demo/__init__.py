@@ -1,1 +1,1 @@
-"""A simulated data folder. It shows the plumbing, and says nothing of accuracy on real audiences."""
+"""A simulated data folder. It shows the plumbing, not accuracy on real audiences."""

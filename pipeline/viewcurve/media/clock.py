@@ -75,7 +75,8 @@ def read(path: Path) -> Clock:
 
         records, following = [], 0
         for packet in media.packets(container, stream):
-            pts = packet.pts
+            # AVI records one time a frame, which FFmpeg takes as when it is decoded.
+            pts = None if container.format.name == "avi" else packet.pts
             if pts is None:
                 timed, pts = False, following if packet.dts is None else packet.dts
             duration = packet.duration or 0

@@ -1,4 +1,4 @@
-"""Linear baselines: ridge, and PCA then LassoLarsCV. Both choose their settings by folds of videos."""
+"""Linear baselines: ridge, and PCA then LassoLarsCV. Both are tuned on folds of videos."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar

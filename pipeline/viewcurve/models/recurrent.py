@@ -1,6 +1,6 @@
 """The paper's LSTM models, and how they are trained. Its settings are the defaults."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -47,9 +47,7 @@ class Lstm(Model):
 
         backend.seed(self.seed)
         network = self._network(arrays)
-        loss = backend.keras.losses.MeanSquaredError(reduction="sum")
-        network.compile(backend.keras.optimizers.Adam(self.learning_rate), loss)
-        step, predict = backend.training(network), _predictor(network, arrays)
+        step, predict = trainer(network, self.learning_rate), _predictor(network, arrays)
         random = np.random.default_rng(self.seed)
 
         history: list[dict[str, Any]] = []
@@ -133,6 +131,15 @@ def padded(clips: Sequence[Clip], length: int) -> tuple[list[Array], Array, Arra
     target = np.stack([_pad(clip.target[:, None], length, np.nan) for clip in clips])
     known = ~np.isnan(target[..., 0])
     return features, np.nan_to_num(target), (known / known.sum()).astype(np.float32)
+
+
+def trainer(network: Any, learning_rate: float) -> Callable[[list[Array], Array, Array], float]:
+    """A function that takes one step of Adam on a `padded` batch, and returns its loss."""
+    from viewcurve import backend
+
+    loss = backend.keras.losses.MeanSquaredError(reduction="sum")
+    network.compile(backend.keras.optimizers.Adam(learning_rate), loss)
+    return backend.training(network)
 
 
 def criterion(epoch: dict[str, Any]) -> tuple[bool, float]:

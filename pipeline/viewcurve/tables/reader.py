@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from viewcurve.errors import InputError, suggest
 
@@ -52,11 +52,8 @@ def read(path: Path, key: str) -> Table:
     """The table whose header is the first line that names the column `key`."""
     if not path.is_file():
         raise InputError(f"{path} is missing. Add it; docs/data.md shows its form.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    decoded = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
-    if decoded is None:
-        raise InputError(f"{path} is not text. Save it as CSV in UTF-8.")
-    text = io.StringIO(str(decoded), newline=None)
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    text = io.StringIO(decoded.unicode_markup, newline=None)
     header_line, delimiter, names = _header(path, text, key)
 
     try:  # The spare column catches a row that is one cell too long.

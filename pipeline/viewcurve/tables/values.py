@@ -84,7 +84,7 @@ def _date(text: str, day_first: bool) -> datetime | None:
     try:
         day_first = day_first and not re.match(r"\d{4}", text)
         one, other = (
-            parser.parse(text, datetime(2000 + n, n, n), dayfirst=day_first, ignoretz=True)
+            parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=day_first, ignoretz=True)
             for n in (1, 3)
         )
     except (ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""Inception-V4 (Szegedy et al. 2017), with timm's names. The checkpoint gives the kernels' shapes."""
+"""Inception-V4 (Szegedy et al. 2017), with timm's names. The checkpoint gives the shapes."""
 
 from viewcurve.backend import keras
 from viewcurve.features.networks.units import Checkpoint, Tensor
@@ -12,20 +12,24 @@ _REDUCE_B = ("ps", "ppps", "m")
 
 
 def build(weights: Checkpoint, x: Tensor) -> Tensor:
-    def step(x: Tensor, name: str, kind: str = "p") -> Tensor:
+    def step(x: Tensor, name: str, kind: str = "p", relu: bool = True) -> Tensor:
         if kind == "m":
             return weights.max_pool(x, 3)
-        if kind == "a":
-            return keras.layers.AveragePooling2D(3, 1, "same", dtype=weights.dtype)(x)
         return weights.conv(
             x,
             f"features.{name}.conv",
             norm=(f"features.{name}.bn", 1e-3),
             stride=2 if kind == "s" else 1,
             padded=kind == "p",
+            relu=relu,
         )
 
     def branch(x: Tensor, name: str, steps: str) -> Tensor:
+        if steps == "ap":  # Both are linear, so the pool can come second, on far fewer channels.
+            x = step(x, f"{name}.1", relu=False)
+            return keras.ops.relu(
+                keras.layers.AveragePooling2D(3, 1, "same", dtype=weights.dtype)(x)
+            )
         for index, kind in enumerate(steps):
             x = step(x, f"{name}.{index}" if len(steps) > 1 else name, kind)
         return x

@@ -1,4 +1,4 @@
-"""VGG (Simonyan and Zisserman 2015) up to fc2, with timm's names. The checkpoint gives the depth."""
+"""VGG (Simonyan and Zisserman 2015) to fc2, with timm's names. The checkpoint gives the depth."""
 
 from viewcurve.features.networks.units import Checkpoint, Tensor
 

@@ -1,0 +1,42 @@
+"""Time one high-fusion step of 16 x 300 beside the same model in stock Keras layers."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from viewcurve import backend
+from viewcurve.backend import keras
+from viewcurve.models import layers, networks, recurrent
+
+_WIDTHS = (1536, 26)
+
+
+def step_s(name: str, lstm: Callable[[int], Any]) -> float:
+    random = np.random.default_rng(0)
+    clips = [
+        recurrent.Clip([random.normal(size=(300, n)) for n in _WIDTHS], random.normal(size=300))
+        for _ in range(16)
+    ]
+    batch = recurrent.padded(clips, 300)
+    backend.seed(0)
+    step = recurrent.trainer(networks.build("high_fusion", _WIDTHS, 512, 512, lstm), 5e-4)
+    times = []
+    for _ in range(6):
+        started = time.perf_counter()
+        loss = step(*batch)
+        times.append(time.perf_counter() - started)
+    median = float(np.median(times[1:]))  # the first step compiles
+    print(f"{name}: {median:.2f} s a step, loss {loss:.5f}")
+    return median
+
+
+def main() -> None:
+    print(f"on {backend.device()}")
+    stock = step_s("stock Keras", lambda units: keras.layers.LSTM(units, return_sequences=True))
+    print(f"speed: {stock / step_s('viewcurve', layers.lstm):.2f}x stock Keras")
+
+
+if __name__ == "__main__":
+    main()
