@@ -16,6 +16,7 @@ from viewcurve.media.sound import RATE_HZ, Samples
 
 _PRE_EMPHASIS = 0.97
 _LIFTER = 22
+_SILENCE: Samples = np.zeros((1, 2), np.int16)
 _FLOOR = np.finfo(float).eps
 
 
@@ -51,10 +52,10 @@ class Mfcc(Extractor):
         cepstrum = fft.dct(np.eye(self.filters), norm="ortho")[:, : self.coefficients]
         cepstrum = lifter(cepstrum, _LIFTER)
 
-        before = np.zeros((1, 2))
-        for row, (second, following) in enumerate(pairwise(chain(seconds, [np.zeros((0, 2))]))):
+        before: Samples = _SILENCE
+        for row, (second, following) in enumerate(pairwise(chain(seconds, [_SILENCE[:0]]))):
             samples = np.concatenate([before, second, following[:window]]).T
-            before = second[-1:] if len(second) else np.zeros((1, 2))
+            before = second[-1:] if len(second) else _SILENCE
             emphasised = samples[:, 1:] - _PRE_EMPHASIS * samples[:, :-1]
 
             # Where the sound ends, the last window is the first to reach its end.

@@ -53,7 +53,7 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     raise unreadable(path, "it has no picture stream")
 
 
-def packets(container: InputContainer, stream: Stream) -> Iterator[av.Packet]:
+def packets(container: InputContainer, stream: Stream) -> Iterator[Any]:
     """The packets of one stream, in decoding order. The others' bytes are not read."""
     for other in container.streams:
         if other.index != stream.index:
@@ -61,7 +61,7 @@ def packets(container: InputContainer, stream: Stream) -> Iterator[av.Packet]:
     return (packet for packet in container.demux(stream) if packet.size)
 
 
-def decode(decoder: Any, packet: av.Packet | None) -> list[Any]:
+def decode(decoder: Any, packet: Any) -> list[Any]:
     """The frames that a packet completes; for None, all that the decoder still holds.
 
     Real files often hold a bad packet. Players carry on, and so do we.
