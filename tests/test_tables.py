@@ -66,7 +66,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
         (["1,234", "0,5"], ";", [1.234, 0.5]),
         (["1.234", "1.234.567"], ";", [1234, 1234567]),
         (["50%", "103.5 %", "0"], ",", [0.5, 1.035, 0]),
-        (["", "n/a", "0", "1e3", "\u22122"], ",", [np.nan, np.nan, 0, 1000, -2]),
+        (["", "n/a", "0", "1E3", "\u2212\uff12"], ",", [np.nan, np.nan, 0, 1000, -2]),
     ],
 )
 def test_numbers_as_people_write_them(cells, delimiter, expected):

@@ -26,9 +26,11 @@ def read(folder: Path, sources: Sequence[Source]) -> pd.DataFrame:
 
     table = reader.read(path, "video")
     given = table.cells.reindex(columns=_TEXT, fill_value="")
+    for column in {"category", "group", "split", "fold"}.intersection(table.cells):
+        given[column] = table.plain(column)  # Drama and drama are one category
     given["video"] = ids.matched(table, sources)
     given["uploaded"] = values.dates(table, "uploaded") if "uploaded" in table else pd.NaT
-    given["split"] = given["split"].str.lower().map(_PARTS)
+    given["split"] = given["split"].map(_PARTS)
     table.refuse(given["split"].isna(), "split", "Write train, val or test, or leave it blank.")
     given["fold"] = given["fold"].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)  # 2.0 is 2
 

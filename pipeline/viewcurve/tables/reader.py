@@ -33,6 +33,12 @@ class Table:
             )
         return self.cells[column]
 
+    def plain(self, column: str) -> pd.Series:
+        """The text in lower case, with wide digits and no-break spaces as ordinary ones."""
+        text = self.text(column)
+        odd = ~text.str.isascii()
+        return (text.mask(odd, text[odd].str.normalize("NFKC")) if odd.any() else text).str.lower()
+
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {message}")
 
@@ -40,7 +46,7 @@ class Table:
         """Stop at the first bad cell of a column, if there is one."""
         if bad.any():
             line = bad.idxmax()
-            raise self.error(line, f"{column} is '{self.cells[column][line]}'. {message}")
+            raise self.error(line, f"{column} is {self.cells[column][line]!r}. {message}")
 
 
 def column_name(header: str) -> str:

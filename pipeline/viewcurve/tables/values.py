@@ -11,16 +11,16 @@ from dateutil import parser
 from viewcurve.tables.reader import Table
 
 _BLANK = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null"]
-_SPACES = "[ '\u2019\u00a0\u202f\u2009]"  # between thousands
+_SPACES = "[ '\u2019]"  # between thousands
 
 
 def _number(point: str, thousands: str) -> str:
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:\{thousands}|{_SPACES})\d{{3}})+"
-    return rf"[+-]?(?:(?:{whole})(?:\{point}\d*)?|\{point}\d+)(?:[eE][+-]?\d+)?"
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:(?:\{thousands}|{_SPACES})[0-9]{{3}})+"
+    return rf"[+-]?(?:(?:{whole})(?:\{point}[0-9]*)?|\{point}[0-9]+)(?:e[+-]?[0-9]+)?"
 
 
 _NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
-_CLOCK = r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)"
+_CLOCK = r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:[.,][0-9]+)?)"
 
 
 def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> pd.DataFrame:
@@ -30,8 +30,8 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
     """
     texts, known = {}, {}
     for column in (*times, *columns):
-        text = table.text(column).str.replace("\u2212", "-")
-        text = text.mask(text.str.lower().isin(_BLANK), "")
+        text = table.plain(column).str.replace("\u2212", "-")
+        text = text.mask(text.isin(_BLANK), "")
         known[column] = pd.Series(np.nan, text.index)
         if column in times and (is_clock := text.str.fullmatch(_CLOCK)).any():
             parts = text[is_clock].str.replace(",", ".").str.extract(_CLOCK).astype(float)
@@ -39,7 +39,7 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
             text = text.mask(is_clock, "")
         texts[column] = text[text != ""]
 
-    bare = {column: text.str.rstrip("% \u00a0\u202f") for column, text in texts.items()}
+    bare = {column: text.str.rstrip("% ") for column, text in texts.items()}
     fits = {c: {point: t.str.fullmatch(_NUMBER[point]) for point in ".,"} for c, t in bare.items()}
     shown = {c: {p for p, q in (".,", ",.") if (f[p] & ~f[q]).any()} for c, f in fits.items()}
     for column, text in bare.items():
@@ -54,7 +54,7 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
             message = "That could be thousands or decimals. Remove thousands separators, or save "
             table.refuse(text.str.contains("[.,]"), column, message + "with commas between cells.")
         point = max(points, default=".")
-        plain = text.str.replace(rf"[^\d{point}eE+-]", "", regex=True).str.replace(",", ".")
+        plain = text.str.replace(rf"[^\d{point}e+-]", "", regex=True).str.replace(",", ".")
         values = plain.astype("float64[pyarrow]").astype(float)
         table.refuse(~np.isfinite(values), column, "That is too large. Check the cell.")
         percent = texts[column].str.endswith("%")
@@ -66,8 +66,8 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
 
 def dates(table: Table, column: str) -> pd.Series:
     """The column as days, with NaT for blanks."""
-    text = table.text(column)
-    text = text.mask(text.str.lower().isin(_BLANK), "")
+    text = table.plain(column)
+    text = text.mask(text.isin(_BLANK), "")
     written = [cell for cell in text.unique() if cell]
     readings = [{cell: _date(cell, day_first) for cell in written} for day_first in (False, True)]
     unreadable = [cell for cell in written if not any(reading[cell] for reading in readings)]
