@@ -13,7 +13,7 @@ tasks:
     target:
       column: views
       scope: video  # standardised over each video; or category, or dataset
-      collected: null  # a date: counts are divided by the days since `uploaded`
+      collected: null  # a date in quotes, as "2024-11-30": counts become counts per day online
     split: {val: 0.1, test: 0.2, seed: 0, test_fold: 0}
 
 metrics: {rmsle_shift: 10}

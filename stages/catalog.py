@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from viewcurve import datafolder, params, paths, sources
+from viewcurve import catalog, datafolder, params, paths, sources
 from viewcurve.tables import writer
 
 
 def main() -> None:
-    found, videos = datafolder.read(Path(str(params.get("data_dir"))))
+    folder = Path(str(params.get("data_dir")))
+    catalog.refuse_linked_folders(folder)
+    found, videos = datafolder.read(folder)
     sources.write(paths.CATALOG, found)
     writer.write(paths.VIDEOS, videos)

@@ -9,4 +9,4 @@ from viewcurve.store.cache import Store
 def main() -> None:
     store = Store()
     stored = extraction.extract_missing(sources.read(paths.CATALOG), registry.from_params(), store)
-    index.write(paths.FEATURE_INDEX, extraction.export(stored, store, paths.FEATURES))
+    index.write(paths.FEATURE_INDEX, extraction.export(stored, store, paths.FEATURES, link=True))

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from viewcurve import params, paths
+from viewcurve import console, params, paths
 from viewcurve.evaluation import splits
 from viewcurve.tables import writer
 
@@ -11,4 +11,8 @@ def main(task: str) -> None:
     settings = params.read(f"tasks.{task}.split", splits.Split)
     labelled = set(pd.read_parquet(paths.labels(task), columns=["video"])["video"].unique())
     split = splits.assign(pd.read_parquet(paths.VIDEOS), labelled, settings)
+    counts = split["part"].value_counts()
+    console.say(
+        ", ".join(f"{counts[part]} {part}" for part in ("train", "val", "test")) + " videos"
+    )
     writer.write(paths.split(task), split)

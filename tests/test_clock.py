@@ -198,3 +198,21 @@ def test_joined_recordings_are_refused_with_the_cure():
 
     with pytest.raises(InputError, match=r"joined\.ts: its timestamps jump .* ffmpeg -i"):
         clock.read(Path("joined.ts"))
+
+
+def test_reordered_frames_at_a_low_rate_are_no_jump():
+    options = "-c:v libx264 -x264-params b-adapt=0:bframes=4:scenecut=0"
+
+    assert clips.numbers(clips.numbered(Path("a.ts"), 20, 1, options)) == list(range(20))
+
+
+def test_sound_that_changes_from_stereo_to_surround_keeps_its_place():
+    plain = clips.numbered(Path("plain.mp4"), 100, 25, H264)
+    parts = []
+    for samples in (clips.click(0.5, 1.92) / 100, clips.click(0.6, 1.92, channels=6)):
+        raw = f"-f s16le -ar 48000 -ac {samples.shape[1]} -i - -f ac3 -"
+        parts.append(clips.ffmpeg(*raw.split(), input=samples.astype("<i2").tobytes()))
+    Path("both.ac3").write_bytes(b"".join(parts))
+    clips.ffmpeg("-i", plain, "-i", "both.ac3", "-c", "copy", "a.mkv")
+
+    assert_click_at(Path("a.mkv"), 1.92 + 0.6 + 256 / 48_000)  # AC-3 delays by 256 samples

@@ -90,13 +90,18 @@ def test_a_long_track_is_the_same_alone_or_in_company(monkeypatch):
     assert trackfile.read(together["mfcc"]["a"]).vectors[:, 0].argmax() == 70
 
 
-def test_an_entry_that_was_overwritten_through_its_link_is_computed_again(videos):
+def test_editing_an_output_or_emptying_an_entry_changes_no_later_result(videos):
     path = viewcurve.extract(videos, "mfcc", out="out")["mfcc"]["season 1/é.1"]
     before = path.read_bytes()
-    pd.read_parquet(path).head(1).to_parquet(path)
 
+    pq.write_table(pq.read_table(path).slice(1), path)
     viewcurve.extract(videos, "mfcc", out="out")
+    assert path.read_bytes() == before
 
+    for entry in Path("store").rglob("*.parquet"):
+        entry.unlink()
+        entry.touch()
+    viewcurve.extract(videos, "mfcc", out="out")
     assert path.read_bytes() == before
 
 
@@ -126,7 +131,10 @@ def test_a_misspelt_feature_gets_a_suggestion(videos):
 
 @pytest.mark.parametrize(
     ("times", "starts"),
-    [({"step_s": 2}, [0, 2, 4]), ({"start_s": [0, 1, 5], "end_s": [3, 4, 6]}, [0, 1, 5])],
+    [
+        ({"step_s": 2, "fps": 25}, [0, 2, 4]),
+        ({"start_s": [0, 1, 5], "end_s": [3, 4, 6]}, [0, 1, 5]),
+    ],
 )
 def test_precomputed_features_keep_their_stated_times(times, starts):
     np.savez("a.npz", rgb=np.arange(6, dtype=np.float16).reshape(3, 2), **times)
@@ -143,6 +151,8 @@ def test_precomputed_features_keep_their_stated_times(times, starts):
         ({"rgb": np.ones((3, 2))}, "does not say when its rows are"),
         ({"flow": np.ones((3, 2)), "step_s": 1}, "holds flow, but no 'rgb'"),
         ({"rgb": [[1.0], [np.nan]], "step_s": 1}, "row 1 of 'rgb' holds NaN"),
+        ({"rgb": np.ones((3, 2)), "a": np.ones(1), "step_s": 1}, "a has 1, rgb has 3"),
+        ({"rgb": np.ones((3, 2)), "start_s": [0, 1, 2]}, "either step_s, or both"),
         ({"rgb": np.ones((3, 2)), "step_s": 0}, "give each row some length"),
         ({"rgb": np.ones((3, 2)), "start_s": [0], "end_s": [1]}, r"the shape \(3, 2\), but 1 rows"),
         ({"rgb": np.array([{}, {}]), "step_s": 1}, "not an .npz file of numeric arrays"),

@@ -90,6 +90,13 @@ def test_test_labels_change_no_prediction(planted, model, scope):
     pd.testing.assert_frame_equal(predicted(), before, check_exact=True)
 
 
+def test_a_target_that_never_varies_is_refused(planted):
+    rewrite_labels(planted, lambda t: t.assign(views=7))
+
+    with pytest.raises(InputError, match="constant within every training video"):
+        viewcurve.crossval(planted, "views", model="lasso_lars")
+
+
 def test_blank_labels_are_neither_learnt_nor_scored(planted):
     rewrite_labels(planted, lambda t: t.assign(views=t["views"].mask(t["second"] % 3 == 0)))
 
@@ -152,8 +159,13 @@ def test_predict_refuses_what_it_cannot_score_rightly(planted):
     with pytest.raises(InputError, match=r"takes 'look' 6 wide, but the \.npz files hold it 2"):
         viewcurve.predict("narrow.npz", "run")
 
+    np.savez("coarse.npz", look=np.ones((5, 6)), sound=np.ones((5, 3)), step_s=30)
+    with pytest.raises(InputError, match="rows of 1 to 1 s, but these are 30 to 30 s"):
+        viewcurve.predict("coarse.npz", "run")
+
     manifest = json.loads(Path("run/run.json").read_text())
-    older = {"name": "mfcc", "width": 26, "recipe": {"name": "mfcc", "revision": 0, "settings": {}}}
+    recipe = {"name": "mfcc", "revision": 0, "settings": {}}
+    older = {"name": "mfcc", "width": 26, "row_s": [1, 1], "recipe": recipe}
     for change, message in [
         ({"format_version": 2}, "saved by a newer viewcurve"),
         ({"features": [older]}, "another revision of mfcc"),

@@ -78,3 +78,7 @@ def test_what_is_no_video_is_refused_by_name(text):
 
     with pytest.raises(InputError, match=r"a\.mp4: FFmpeg cannot read it"):
         clock.read(Path("a.mp4"))
+
+
+def test_a_gif_of_one_frame_is_a_still_however_long_its_delay():
+    assert len(clips.shown(quarters(Path("a.gif"), options="-pix_fmt rgb8 -final_delay 500"))) == 1

@@ -113,6 +113,11 @@ def test_a_users_own_folder_needs_no_demo_and_no_optional_file(tmp_path, planted
     assert not contents(project / "data/demo")
     assert not stages_run(project.repro())
 
+    shutil.rmtree(project / "data/features")
+    (project / "data/features").symlink_to(planted / "features")
+    (error,) = errors(project.repro(fails=True))
+    assert "data/features is a link to a folder" in error
+
 
 def test_predict_gives_what_evaluation_saw_from_a_copy_of_the_run(trained, tmp_path):
     held_out = pd.read_parquet(trained / "out/predictions/both.parquet")
@@ -149,7 +154,7 @@ def test_predict_takes_the_best_run_that_needs_no_audience(trained, tmp_path):
     ("file", "old", "new", "message"),
     [
         ("params.yaml", "units:", "unit:", "params.yaml, runs.fusion: .*'unit'.*mean 'units'"),
-        ("data/demo/labels.csv", "episode01,0,", "episode1,0,", "labels.csv, line 2: .*episode01"),
+        ("data/demo/labels.csv", "episode01,0,", "episod01,0,", "labels.csv, line 2: .*episode01"),
         ("data/demo/labels.csv", "episode01,0,", "episode01,99,", "labels.csv, line 2: .*lasts"),
     ],
 )

@@ -84,3 +84,25 @@ def test_rounds_follow_folds_else_the_split_else_five_folds(columns, count, test
 def test_too_few_videos_are_refused():
     with pytest.raises(InputError, match="2 labelled videos or groups leave none for train"):
         parts(videos(2))
+
+
+def test_one_blank_video_does_not_become_the_whole_val_part():
+    assigned = parts(videos(51, split=["train"] * 40 + ["test"] * 10 + [""]))
+
+    assert assigned.value_counts().to_dict() == {"train": 36, "test": 10, "val": 5}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shares_count_videos_not_groups(seed):
+    assigned = parts(videos(60, group=["big"] * 40 + [""] * 20), seed=seed)
+
+    assert assigned.value_counts().to_dict() == {"train": 42, "test": 12, "val": 6}
+
+
+def test_with_folds_too_a_video_marked_test_is_never_trained_on():
+    table = videos(12, fold=list("012") * 4, split=["test"] * 3 + ["val"] * 3 + [""] * 6)
+
+    assigned = splits.assign(table, set(table["video"]), Split()).groupby("part")["video"].agg(list)
+
+    assert assigned["train"] == ["v007", "v008", "v010", "v011"]
+    assert assigned["val"] == ["v004", "v005"]

@@ -3,7 +3,9 @@
 Everything else takes `keras` from here, and nothing else knows TensorFlow from JAX.
 """
 
+import ctypes
 import os
+import sysconfig
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from viewcurve import console
 from viewcurve.errors import InputError
 
 __all__ = ["Device", "device", "inference", "keras", "padded_length", "seed", "training"]
@@ -35,6 +38,11 @@ def _start_up_chatter_dropped() -> Iterator[None]:
             os.dup2(saved, 2)
             os.close(saved)
 
+
+# TensorFlow finds pip's other CUDA libraries by itself, but not this one, and then uses no GPU.
+for _library in Path(sysconfig.get_path("purelib")).glob("nvidia/cusolver/lib/libcusolver.so.*"):
+    with suppress(OSError):
+        ctypes.CDLL(str(_library))
 
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 with _start_up_chatter_dropped():
@@ -73,6 +81,11 @@ class Device:
 @cache
 def device() -> Device:
     if not _GPUS:
+        if Path("/proc/driver/nvidia").exists() and "CUDA_VISIBLE_DEVICES" not in os.environ:
+            console.say(
+                f"There is an NVIDIA driver, but {_NAME} finds no GPU. Install viewcurve's gpu "
+                "extra; TF_CPP_MIN_LOG_LEVEL=0 shows what is missing."
+            )
         cpuinfo = Path("/proc/cpuinfo")
         flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
         onednn = _NAME == "tensorflow" and os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
@@ -114,7 +127,14 @@ def inference(model: Any) -> Callable[[list[NDArray[Any]]], NDArray[Any]]:
         groups = model.trainable_variables, model.non_trainable_variables
         return lambda inputs: np.asarray(jitted(*([v.value for v in g] for g in groups), inputs))
     graph = tf.function(model, autograph=False).get_concrete_function(_signature(model))
-    return lambda inputs: np.asarray(graph([tf.constant(array) for array in inputs]))
+
+    def call(inputs: list[NDArray[Any]]) -> NDArray[Any]:
+        try:
+            return np.asarray(graph([tf.constant(array) for array in inputs]))
+        except tf.errors.ResourceExhaustedError:
+            raise InputError(f"Out of memory on {device()}. Lower VIEWCURVE_BATCH_SIZE.") from None
+
+    return call
 
 
 def training(model: Any) -> Callable[[list[NDArray[Any]], NDArray[Any], NDArray[Any]], float]:

@@ -26,6 +26,16 @@ def of_data_folder(folder: Path) -> list[Source]:
     return _probe(media, precomputed)
 
 
+def refuse_linked_folders(folder: Path) -> None:
+    """DVC does not look into a linked folder, so it would miss a new or changed file there."""
+    for parent, folders, _ in os.walk(folder):
+        if link := next((p for name in folders if (p := Path(parent, name)).is_symlink()), None):
+            raise InputError(
+                f"{link} is a link to a folder, in which DVC would see no changes. Link the files "
+                "instead (cp -rs /full/path/. NEW_FOLDER), or set data_dir to where they are."
+            )
+
+
 def of_paths(paths: Iterable[Path]) -> list[Source]:
     """Files, whose ids are their names, and folders, whose ids are the paths below them."""
     found: list[tuple[str, Path]] = []

@@ -32,6 +32,7 @@ class Input:
 
     name: str
     width: int
+    row_s: list[float]  # the shortest and longest typical row of any video
     recipe: dict[str, Any] | None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from viewcurve import episodes, paths
@@ -40,6 +41,13 @@ class Experiment:
     ) -> Single:
         inputs = [self._input(name) for name in features]
         train, val = ([e.using(features) for e in self._parts[part]] for part in ("train", "val"))
+        if not any(np.nanstd(episode.labels.values) for episode in train if episode.labels) and (
+            target.scope == "video"
+        ):
+            raise InputError(
+                f"'{target.column}' is constant within every training video, so there is no curve "
+                "to learn. Check that column of the labels, or set scope to dataset."
+            )
         fitted = model.fit(Lesson(train, val, target.scope == "video", metrics))
         return Single(model, inputs, target.model_dump(mode="json"), fitted)
 
@@ -57,10 +65,11 @@ class Experiment:
 
     def _input(self, name: str) -> Input:
         if name != columns.ENGAGEMENT:
-            return Input(name, self.index[name].width, self.index[name].recipe)
+            feature = self.index[name]
+            return Input(name, feature.width, feature.row_s, feature.recipe)
         if not (indicators := columns.indicators(self.targets)):
             raise InputError(
                 f"labels.csv has no engagement columns ({', '.join(columns.INDICATORS)}). "
                 f"Add some, or remove the run that takes '{name}'."
             )
-        return Input(name, len(indicators), None)
+        return Input(name, len(indicators), [], None)

@@ -27,4 +27,5 @@ def extract(
     Path(out).mkdir(parents=True, exist_ok=True)  # fail before the work, not after
     cache = Store(store)
     index = extraction.extract_missing(sources, wanted, cache)
-    return {name: f.paths for name, f in extraction.export(index, cache, Path(out)).items()}
+    copies = extraction.export(index, cache, Path(out), link=False)  # the user may edit these
+    return {name: feature.paths for name, feature in copies.items()}

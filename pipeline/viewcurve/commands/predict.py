@@ -64,6 +64,13 @@ def _features(trained: runs.Run, folder: Path, sources: list[Source], store: Sto
                 f"The run {folder.name} takes '{feature.name}' {feature.width} wide, but the .npz "
                 f"files hold it {width} wide. Compute it as it was computed for training."
             )
+        (shortest, longest), trained_s = index[feature.name].row_s, feature.row_s
+        if shortest < trained_s[0] / 1.5 or longest > trained_s[1] * 1.5:
+            raise InputError(
+                f"The run {folder.name} learnt from '{feature.name}' rows of {trained_s[0]:g} to "
+                f"{trained_s[1]:g} s, but these are {shortest:g} to {longest:g} s. Compute them "
+                "at the step that was used for training."
+            )
     return index
 
 
@@ -71,16 +78,19 @@ def _find(run: AnyPath | None) -> Path:
     if run is not None and Path(run, runs.MANIFEST).exists():
         return Path(run)
     root = paths.project_root() or Path()
-    trained = {
-        manifest.parent.name: manifest.parent
+    trained = [
+        manifest.parent
         for folder in (paths.RUNS, paths.ENSEMBLES)
         for manifest in (root / folder).glob(f"*/{runs.MANIFEST}")
-    }
+    ]
     name = _best(root / paths.RESULTS) if run is None else str(run)
-    if name not in trained:
-        cure = suggest(name, trained) or "Give a run's folder, or train with `dvc repro`."
-        raise InputError(f"There is no trained run '{name}'. {cure}")
-    return trained[name]
+    named = [folder for folder in trained if folder.name == name]
+    if not named:
+        cure = suggest(name, (folder.name for folder in trained)) or "Train with `dvc repro`."
+        raise InputError(f"There is no trained run or run's folder '{name}'. {cure}")
+    if len(named) > 1:
+        raise InputError(f"There are both {named[0]} and {named[1]}. Delete the one that is stale.")
+    return named[0]
 
 
 def _best(results: Path) -> str:
@@ -89,7 +99,8 @@ def _best(results: Path) -> str:
             f"There is no {paths.RESULTS} to choose a run from. Train with `dvc repro`, or name a "
             "run's folder with --run."
         )
-    table = pd.read_csv(results, converters={"run": str, "task": str, "features": str})
+    table = pd.read_csv(results, dtype=str, keep_default_na=False)
+    table["val_srcc"] = pd.to_numeric(table["val_srcc"])
     if table["task"].nunique() > 1:
         raise InputError("This project has several tasks. Name a run with --run.")
     usable = [bool(names) and ENGAGEMENT not in names.split("+") for names in table["features"]]

@@ -11,6 +11,7 @@ from viewcurve.errors import InputError, some
 from viewcurve.settings import Settings
 
 _FOLDS = 5
+_UNUSED = "unused"
 
 
 class Split(Settings):
@@ -30,7 +31,7 @@ def assign(videos: pd.DataFrame, labelled: Collection[str], settings: Split) -> 
     """`video`, `duration_s` and `part`, for the labelled videos."""
     units = _units(videos, labelled, settings.seed)
     if _given(units, "fold"):
-        return _parts(units, _fold_as_test(units["fold"], str(settings.test_fold)), settings)
+        return _parts(units, _fold_as_test(units, str(settings.test_fold)), settings)
     return _parts(units, units["split"], settings)
 
 
@@ -42,13 +43,12 @@ def rounds(
     A val part is carved from the training groups only `with_val`.
     """
     units = _units(videos, labelled, settings.seed)
-    folds = units["fold"]
     if not _given(units, "fold"):
         if _given(units, "split"):
             return {"test": _parts(units, units["split"], settings, with_val)}
-        folds = pd.Series(pd.factorize(units["unit"])[0] % _FOLDS, units.index).astype(str)
-    names = sorted(set(folds) - {""}, key=lambda name: (len(name), name))
-    return {name: _parts(units, _fold_as_test(folds, name), settings, with_val) for name in names}
+        units["fold"] = (pd.factorize(units["unit"])[0] % _FOLDS).astype(str)
+    names = sorted(set(units["fold"]) - {""}, key=lambda name: (len(name), name))
+    return {name: _parts(units, _fold_as_test(units, name), settings, with_val) for name in names}
 
 
 def _units(videos: pd.DataFrame, labelled: Collection[str], seed: int) -> pd.DataFrame:
@@ -68,13 +68,15 @@ def _given(units: pd.DataFrame, column: str) -> bool:
     return bool((units[column] != "").any())
 
 
-def _fold_as_test(folds: pd.Series, name: str) -> pd.Series:
+def _fold_as_test(units: pd.DataFrame, name: str) -> pd.Series:
+    """Outside the fold a given `split` still holds, so its test videos are never trained on."""
+    folds = units["fold"]
     if name not in set(folds):
         raise InputError(
             f"videos.csv has no labelled video in fold {name}. "
             f"Test on one of: {some(sorted(set(folds) - {''}), most=20)}."
         )
-    return (folds == name).map({True: "test", False: ""})
+    return units["split"].replace("test", _UNUSED).mask(folds == name, "test")
 
 
 def _parts(
@@ -86,26 +88,30 @@ def _parts(
     part = given.copy()
     for name, share in shares.items():
         if not (part == name).any():
-            free = part == "" if (part == "").any() else part == "train"
-            part[units["unit"].isin(_draw(units[free], share))] = name
+            pool = units[part.isin(["", "train"])]
+            count = share * len(pool)
+            if (part == "").sum() >= max(count, 1):  # then what the user called train can stay so
+                pool = units[part == ""]
+            part[units["unit"].isin(_draw(pool, count))] = name
     part[part == ""] = "train"
     if missing := {"train", *shares} - set(part):
         raise InputError(
             f"The {units['unit'].nunique()} labelled videos or groups leave none for "
             f"{' and '.join(sorted(missing))}. Label more videos, or mend videos.csv."
         )
-    return units.assign(part=part).sort_values("video", ignore_index=True)[
-        ["video", "duration_s", "part"]
-    ]
+    split = units.assign(part=part)[part != _UNUSED].sort_values("video", ignore_index=True)
+    return split[["video", "duration_s", "part"]]
 
 
-def _draw(units: pd.DataFrame, share: float) -> list[str]:
-    """That share of each category's units, and at least one. Remainders carry over."""
-    distinct = units.drop_duplicates("unit")
-    share = max(share, 1 / max(len(distinct), 1))
+def _draw(units: pd.DataFrame, count: float) -> list[str]:
+    """Units with about that many videos, in proportion from each category, and one at least."""
+    sizes = units.groupby("unit", sort=False).size()
     drawn: list[str] = []
-    seen = 0
-    for _, names in distinct.groupby("category")["unit"]:
-        seen += len(names)
-        drawn += list(names[: int(seen * share + 0.5) - len(drawn)])
-    return drawn
+    due = 0.0  # what a category falls short by carries over to the next
+    for _, names in units.drop_duplicates("unit").groupby("category")["unit"]:
+        due += count * sizes[names].sum() / len(units)
+        for name, size in sizes[names].items():
+            if size / 2 <= due:
+                drawn.append(name)
+                due -= size
+    return drawn or list(sizes.nsmallest(1).index)

@@ -119,7 +119,7 @@ def load(name: str, dtype: str | None) -> Network:
     definition = importlib.import_module(f"viewcurve.features.networks.{backbone.network}")
     vectors = definition.build(Checkpoint(arrays, dtype), scaled)
     model = keras.Model([pictures], keras.ops.cast(vectors, "float32"))
-    batch_size = machine.batch_size() or (128 if device.is_gpu else 16)
+    batch_size = machine.batch_size() or (64 if device.is_gpu else 16)
     return Network(backend.inference(model), dtype, batch_size)
 
 

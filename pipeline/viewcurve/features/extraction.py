@@ -38,15 +38,17 @@ def extract_missing(sources: Sequence[Source], features: Sequence[Feature], stor
     planned: set[str] = set()  # two copies of a video are one piece of work
     for feature in features:
         name, extractor = feature.name, feature.extractor
-        recipe, keys = None, {}
+        recipe, keys, rows_s = None, {}, set()
         widths: dict[int, str] = {}
         for source in sources:
             if source.precomputed and name in source.precomputed.names:
-                key, width = _import(source, name, store)
+                key, width, row_s = _import(source, name, store)
+                rows_s.add(row_s)
                 widths.setdefault(width, source.precomputed.path)
             elif source.media and extractor:
                 recipe = extractor.recipe(feature.precision)
                 key = cache.key(source.media.sha256, recipe)
+                rows_s.add(1.0)
                 widths.setdefault(extractor.width, source.media.path)
                 if key not in planned and not store.metadata(key):
                     planned.add(key)
@@ -60,7 +62,7 @@ def extract_missing(sources: Sequence[Source], features: Sequence[Feature], stor
             found = " but ".join(f"{width} wide for {path}" for width, path in widths.items())
             raise InputError(f"'{name}' is {found}. Compute it the same way for every video.")
         paths = {id: store.path(key) for id, key in keys.items()}
-        index[name] = FeatureIndex(recipe, min(widths), keys, paths)
+        index[name] = FeatureIndex(recipe, min(widths), [min(rows_s), max(rows_s)], keys, paths)
         if recipe:
             missing = planned.intersection(keys.values())
             console.say(f"{name}: {len(missing)} of {len(keys)} videos to extract")
@@ -68,13 +70,13 @@ def extract_missing(sources: Sequence[Source], features: Sequence[Feature], stor
     return index
 
 
-def export(index: Index, store: Store, folder: Path) -> Index:
+def export(index: Index, store: Store, folder: Path, link: bool) -> Index:
     """Put the tracks at `<folder>/<feature>/<id>.parquet`."""
     exported = {}
     for name, feature in index.items():
         paths = {id: folder / name / f"{id}.parquet" for id in feature.keys}
         for id, key in feature.keys.items():
-            store.export(key, paths[id])
+            store.export(key, paths[id], link)
         exported[name] = replace(feature, paths=paths)
     return exported
 
@@ -143,21 +145,22 @@ def _compute(
         advance(0 if fed else video.rows)
 
 
-def _import(source: Source, name: str, store: Store) -> tuple[str, int]:
-    """Copy one array of an .npz file into the store, and return its key and width."""
+def _import(source: Source, name: str, store: Store) -> tuple[str, int, float]:
+    """Copy one array of an .npz file into the store, and return its key, width and step."""
     npz, spans = source.precomputed, source.precomputed_spans
     assert npz
     if spans is None:
         raise imported.untimed(npz.path)
     recipe = {"name": name, "imported": True, "times_sha256": files.digest_json(npz.times)}
     key = cache.key(npz.sha256, recipe)
+    row_s = round(float(np.median(spans.end_s - spans.start_s)), 3)
     if stored := store.metadata(key):
-        return key, stored["width"]
+        return key, stored["width"], row_s
     vectors = imported.vectors(Path(npz.path), name, spans)
     metadata = {"recipe": recipe, "arithmetic": "imported"}
     with store.writing(key, spans, vectors.shape[1], metadata) as writer:
         writer.append(vectors)
-    return key, vectors.shape[1]
+    return key, vectors.shape[1], row_s
 
 
 def _unavailable(source: Source, feature: Feature) -> InputError:

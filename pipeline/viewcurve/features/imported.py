@@ -16,19 +16,28 @@ _TIMES = {"step_s", "start_s", "end_s"}
 
 def names(path: Path) -> list[str]:
     with _opened(path) as arrays:
-        return sorted(set(arrays) - _TIMES)
+        return sorted(_lengths(arrays))
 
 
 def stated_spans(path: Path) -> Spans | None:
     """The times of the rows, if the file gives them."""
     with _opened(path) as arrays:
-        if "step_s" in arrays:
-            count = len(arrays[min(set(arrays) - _TIMES)])
-            spans = Spans.regular(count, float(arrays["step_s"].item()))
-        elif "start_s" in arrays and "end_s" in arrays:
-            spans = Spans.of(arrays)
-        else:
+        stated = _TIMES.intersection(arrays)
+        if not stated:
             return None
+        if stated == {"start_s", "end_s"}:
+            spans = Spans.of(arrays)
+        elif stated != {"step_s"}:
+            raise InputError(
+                f"{path}: its times are unclear. Give either step_s, or both start_s and end_s."
+            )
+        elif len(set((lengths := _lengths(arrays)).values())) == 1:
+            spans = Spans.regular(max(lengths.values()), float(arrays["step_s"].item()))
+        else:
+            found = ", ".join(f"{name} has {rows}" for name, rows in sorted(lengths.items()))
+            raise InputError(
+                f"{path}: its arrays differ in rows ({found}). Give each a row a step."
+            )
         ordered = (np.diff(spans.start_s) >= 0).all() and spans.start_s[0] >= 0
         if not (ordered and np.isfinite(spans.end_s).all() and (spans.end_s > spans.start_s).all()):
             raise InputError(
@@ -57,6 +66,12 @@ def vectors(path: Path, name: str, spans: Spans) -> Any:
     if len(bad := np.flatnonzero(~np.isfinite(array).all(axis=1))):
         raise InputError(f"{path}: row {bad[0]} of '{name}' holds NaN or infinity. Replace it.")
     return array
+
+
+def _lengths(arrays: Any) -> dict[str, int]:
+    """The rows of each feature. A lone number, such as a frame rate, is none."""
+    shapes = {name: arrays[name].shape for name in set(arrays) - _TIMES}
+    return {name: shape[0] for name, shape in shapes.items() if shape}
 
 
 @contextmanager

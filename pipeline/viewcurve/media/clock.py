@@ -73,7 +73,7 @@ def read(path: Path) -> Clock:
         tick_s = float(stream.time_base or 1)
         timed = container.format.name.startswith(_TIMED_FORMATS)
 
-        records, following = [], 0
+        records, decoded_at, following = [], [], 0
         for packet in media.packets(container, stream):
             # AVI records one time a frame, which FFmpeg takes as when it is decoded.
             pts = None if container.format.name == "avi" else packet.pts
@@ -82,11 +82,16 @@ def read(path: Path) -> Clock:
             duration = packet.duration or 0
             records.append((pts, duration, packet.is_keyframe, not packet.is_discard))
             following = pts + duration
+            if packet.dts is not None:
+                decoded_at.append(packet.dts)
         packets = np.array(records, PACKET)
         if not packets["shown"].any():
             raise media.unreadable(path, "it holds no pictures")
         if container.format.name in ("mpeg", "mpegts"):
-            _refuse_jumps(path, packets["pts"] * tick_s)
+            _refuse_jumps(path, np.array(decoded_at) * tick_s)
+
+        if container.format.name in ("gif", "apng") and len(packets) == 1:
+            packets["duration"] = 0  # a still picture, however long it asks to be shown
 
         first_s = float(packets["pts"][packets["shown"]].min() * tick_s)
         start_s = first_s if container.start_time is None else container.start_time / av.time_base
@@ -97,7 +102,7 @@ def read(path: Path) -> Clock:
 
 def _refuse_jumps(path: Path, times_s: NDArray[np.float64]) -> None:
     steps_s = np.diff(times_s)
-    if len(jumps := np.flatnonzero((steps_s > _JUMP_S) | (steps_s < -_JUMP_S / 5))):
+    if len(jumps := np.flatnonzero((steps_s > _JUMP_S) | (steps_s < -0.5))):
         raise InputError(
             f"{path}: its timestamps jump {times_s[jumps[0]] - times_s[0]:.1f} s in, as they do in "
             "joined recordings, so its seconds are ambiguous. Copy it onto one clock first: "

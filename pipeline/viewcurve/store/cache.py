@@ -7,7 +7,7 @@ others again. Losing the store costs time, never results.
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +46,13 @@ class Store:
             closing(trackfile.Writer(scratch, spans, width, {"key": key} | metadata)) as writer,
         ):
             yield writer
+            scratch.chmod(scratch.stat().st_mode & ~0o222)  # or an edit to a link would change it
 
-    def export(self, key: str, path: Path) -> None:
-        """Put an entry at `path`: as a hard link where one can be made, else as a copy."""
+    def export(self, key: str, path: Path, link: bool) -> None:
+        """Put an entry at `path`: as a hard link if one is wanted and can be made, else a copy."""
         with files.replacing(path) as scratch:
-            try:
-                os.link(self.path(key), scratch)
-            except OSError:
+            if link:
+                with suppress(OSError):
+                    os.link(self.path(key), scratch)
+            if not scratch.exists():
                 shutil.copyfile(self.path(key), scratch)

@@ -1,7 +1,7 @@
 """Which track files hold which feature of which video. Training finds its inputs through this."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from viewcurve import files
 class FeatureIndex:
     recipe: dict[str, Any] | None  # None if no extractor of ours made any of it
     width: int
+    row_s: list[float]  # the shortest and longest typical row of any video
     keys: dict[str, str]  # by video
     paths: dict[str, Path]
 
@@ -21,11 +22,10 @@ Index = dict[str, FeatureIndex]
 
 def select(index: Index, features: Iterable[str], videos: Collection[str]) -> Index:
     return {
-        name: FeatureIndex(
-            index[name].recipe,
-            index[name].width,
-            {video: index[name].keys[video] for video in videos},
-            {video: index[name].paths[video] for video in videos},
+        name: replace(
+            index[name],
+            keys={video: index[name].keys[video] for video in videos},
+            paths={video: index[name].paths[video] for video in videos},
         )
         for name in features
     }
@@ -36,6 +36,7 @@ def write(path: Path, index: Index) -> None:
         name: {
             "recipe": feature.recipe,
             "width": feature.width,
+            "row_s": feature.row_s,
             "tracks": {v: [key, feature.paths[v].as_posix()] for v, key in feature.keys.items()},
         }
         for name, feature in index.items()
@@ -48,6 +49,7 @@ def read(path: Path) -> Index:
         name: FeatureIndex(
             record["recipe"],
             record["width"],
+            record["row_s"],
             {video: key for video, (key, _) in record["tracks"].items()},
             {video: Path(file) for video, (_, file) in record["tracks"].items()},
         )

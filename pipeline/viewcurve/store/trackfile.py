@@ -75,7 +75,10 @@ def read(path: Path) -> Track:
     try:
         table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path} cannot be read ({error}). Delete it and extract again.") from None
+        entry = (metadata(path) or {}).get("key", "its entry")
+        raise InputError(
+            f"{path} cannot be read ({error}). Delete it, and {entry} in the store, and run again."
+        ) from None
     version = json.loads(table.schema.metadata[_METADATA])["format_version"]
     if version > FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, which is newer than us. Upgrade viewcurve.")
