@@ -60,7 +60,7 @@ def test_dvc_shows_the_metrics_and_plots(trained):
 
     assert shown["out/metrics/both.json"]["data"]["test"]["videos"] == 2
     assert len(plots) == 4
-    points = plots["dvc.yaml::out/curves/fusion.csv"][0]["content"]["data"]["values"]
+    points = plots["out/curves/fusion.csv"][0]["content"]["data"]["values"]
     assert {point["field"] for point in points} == {"actual", "predicted"}
 
 
