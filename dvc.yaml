@@ -1,8 +1,7 @@
 # catalog -+-> extract ---------------------> select -+-> train@run -> evaluate@run -> table
 #          +-> labels@task -> split@task -> targets@task -+       +-> ensemble@name -> ...
 #
-# Each stage lists the params that it reads and the code that it imports; tests/test_stages.py
-# holds these lists against the source. Plumbing that decides no result is left out.
+# Each stage lists the params that it reads and the code that decides its result.
 
 stages:
   check:
@@ -24,8 +23,10 @@ stages:
       - ${data_dir}
       - stages/catalog.py
       - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/exports.py
       - pipeline/viewcurve/audience/ids.py
-      - pipeline/viewcurve/audience/labels.py
+      - pipeline/viewcurve/audience/layout.py
+      - pipeline/viewcurve/audience/plain.py
       - pipeline/viewcurve/audience/videos.py
       - pipeline/viewcurve/catalog.py
       - pipeline/viewcurve/datafolder.py
@@ -45,15 +46,24 @@ stages:
       cmd: python -m stages labels ${key}
       params:
         - data_dir
+        - event_logs
         - tasks.${key}.target
       deps:
         - ${data_dir}
         - out/catalog.json
         - stages/labels.py
         - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/events
+        - pipeline/viewcurve/audience/exports.py
+        - pipeline/viewcurve/audience/formats.py
         - pipeline/viewcurve/audience/ids.py
         - pipeline/viewcurve/audience/labels.py
+        - pipeline/viewcurve/audience/layout.py
+        - pipeline/viewcurve/audience/merging.py
+        - pipeline/viewcurve/audience/plain.py
         - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/audience/trend.py
+        - pipeline/viewcurve/media/container.py
         - pipeline/viewcurve/sources.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/tables
@@ -88,6 +98,7 @@ stages:
         - stages/targets.py
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/evaluation/engagement.py
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/spans.py
@@ -141,6 +152,7 @@ stages:
         - stages/train.py
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
         - pipeline/viewcurve/evaluation/metrics.py
@@ -171,6 +183,7 @@ stages:
         - stages/ensemble.py
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/targets.py
+        - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
         - pipeline/viewcurve/evaluation/metrics.py
@@ -220,6 +233,7 @@ stages:
       - stages/table.py
       - pipeline/viewcurve/audience/columns.py
       - pipeline/viewcurve/audience/targets.py
+      - pipeline/viewcurve/audience/trend.py
       - pipeline/viewcurve/backend.py
       - pipeline/viewcurve/episodes.py
       - pipeline/viewcurve/evaluation/metrics.py

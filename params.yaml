@@ -1,6 +1,10 @@
 # What the pipeline does. docs/params.md lists every param.
 
-data_dir: data/demo  # simulated; for your own videos/ and labels.csv, set this to data
+data_dir: data/demo  # simulated; for your own videos and labels, set this to data
+
+event_logs:  # your player's own names, if it has others; see docs/audience.md
+  columns: {}  # as {viewer: user_id, time: timestamp}
+  events: {}  # as {play: [start, resume], ignore: [buffering]}
 
 precision: fast  # or exact: float32 on any hardware
 
@@ -13,6 +17,7 @@ tasks:
     target:
       column: views
       scope: video  # standardised over each video; or category, or dataset
+      detrend: false  # true removes what position in the video explains
       collected: null  # a date in quotes, as "2024-11-30": counts become counts per day online
     split: {val: 0.1, test: 0.2, seed: 0, test_fold: 0}
 

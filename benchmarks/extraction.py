@@ -1,16 +1,14 @@
 """Time Inception-V4 + MFCC beside the plain way, and peak memory on short and long video."""
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import ffmpeg
 import numpy as np
 
+from benchmarks.processes import VIEWCURVE, measured
 from viewcurve import catalog
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.media import encode
@@ -35,24 +33,10 @@ def looped(source: Path, minutes: float) -> Path:
     return path
 
 
-def measured(name: str, *command: str | Path) -> tuple[float, float]:
-    """Seconds and peak gigabytes of a whole process, start-up included."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    seconds = time.perf_counter() - started
-    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    print(f"{name}: {seconds:.1f} s, peak {gigabytes:.2f} GB", flush=True)
-    return seconds, gigabytes
-
-
 def ours(video: Path) -> tuple[float, float]:
-    command = Path(sys.executable).with_name("viewcurve")
     store = tempfile.mkdtemp(dir=video.parent)
     name = f"viewcurve, {video.stem}"
-    return measured(name, command, "extract", video, "--out", video.parent, "--store", store)
+    return measured(name, VIEWCURVE, "extract", video, "--out", video.parent, "--store", store)
 
 
 def main() -> None:

@@ -8,5 +8,7 @@ from viewcurve.store.cache import Store
 
 def main() -> None:
     store = Store()
-    stored = extraction.extract_missing(sources.read(paths.CATALOG), registry.from_params(), store)
+    # An .npz file with neither times nor labels has no clock to be put on.
+    timed = [source for source in sources.read(paths.CATALOG) if source.duration_s]
+    stored = extraction.extract_missing(timed, registry.from_params(), store)
     index.write(paths.FEATURE_INDEX, extraction.export(stored, store, paths.FEATURES, link=True))

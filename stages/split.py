@@ -11,8 +11,5 @@ def main(task: str) -> None:
     settings = params.read(f"tasks.{task}.split", splits.Split)
     labelled = set(pd.read_parquet(paths.labels(task), columns=["video"])["video"].unique())
     split = splits.assign(pd.read_parquet(paths.VIDEOS), labelled, settings)
-    counts = split["part"].value_counts()
-    console.say(
-        ", ".join(f"{counts[part]} {part}" for part in ("train", "val", "test")) + " videos"
-    )
+    console.say(splits.describe(split))
     writer.write(paths.split(task), split)

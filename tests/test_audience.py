@@ -9,7 +9,7 @@ from viewcurve.audience import labels, targets, videos
 from viewcurve.audience.targets import Target
 from viewcurve.errors import InputError
 from viewcurve.evaluation import engagement
-from viewcurve.sources import Media, Precomputed, Source
+from viewcurve.sources import Media, Source
 
 SOURCES = [Source(id, Media(f"videos/{id}.mp4", "", 9.5, 10, True)) for id in ("007", "pilot")]
 
@@ -49,22 +49,14 @@ def test_an_indicator_that_is_the_target_is_not_also_an_input():
         ("video,second,views\n007,,1", "line 2: second is ''"),
         ("video,second,views\n,1,1", "line 2: video is ''"),
         ("video,second,views\n007,1,1\n007,1,2", "line 3: 007 has other values above for 1 to 2 s"),
-        ("video,second,veiws\n007,1,1", "no column 'views'. Did you mean 'veiws'"),
-        ("video,views\n007,1", "does not say when its labels apply"),
+        ("video,second,veiws\n007,1,1", "no column 'views' .*Did you mean 'veiws'"),
+        ("second,views\n0,1", "no column 'video'"),
         ("video,second,views\n", "no values under 'views'"),
     ],
 )
 def test_bad_labels_get_the_place_and_the_cure(text, message):
     with pytest.raises(InputError, match=f"labels.csv.*{message}"):
         read_labels(text)
-
-
-def test_labels_out_of_order_cannot_give_an_npz_file_its_times():
-    Path("labels.csv").write_text("video,second,views\na,1,1\na,0,1\n")
-    source = Source("a", precomputed=Precomputed("a.npz", "", ["rgb"], None))
-
-    with pytest.raises(InputError, match="line 3: the rows of a go back in time"):
-        labels.with_times(Path(), [source])
 
 
 def test_videos_csv_may_leave_videos_and_columns_out():
@@ -94,9 +86,12 @@ def standardised(views, **settings):
     """Two seconds each of a and b (category x, train), c (x, test) and d (y, test)."""
     ids = pd.Series(list("abcd"))
     uploaded = pd.to_datetime(["2024-01-10", "2024-01-09", "2024-01-01", "2024-01-11"])
-    about = pd.DataFrame({"video": ids, "category": list("xxxy"), "uploaded": uploaded})
+    about = pd.DataFrame(
+        {"video": ids, "category": list("xxxy"), "uploaded": uploaded, "duration_s": 2.0}
+    )
     split = pd.DataFrame({"video": ids, "part": ["train", "train", "test", "test"]})
     spans = pd.DataFrame({"video": list("aabbccdd"), "target": np.array(views, float)})
+    spans = spans.assign(start_s=[0.0, 1.0] * 4, end_s=[1.0, 2.0] * 4)
     return targets.standardised(spans, about, split, Target(**settings))["target"].tolist()
 
 
@@ -115,6 +110,13 @@ def test_counts_are_divided_by_the_days_online():
     scores = standardised([1, 3, 2, 6, 10, 30, 1, 3], scope="dataset", collected=date(2024, 1, 11))
 
     assert scores == [-1, 1] * 4
+
+
+def test_detrending_removes_the_mean_curve_of_the_training_videos_alone():
+    # Both training videos fall by 2, so a test video that does too has nothing left.
+    scores = standardised([4, 2, 2, 0, 3, 1, 0, 8], scope="dataset", detrend=True)
+
+    assert scores == pytest.approx([1, 1, -1, -1, 0, 0, -3, 7])
 
 
 def test_a_video_uploaded_after_collection_is_refused():

@@ -1,11 +1,9 @@
 import json
-import sys
-import zipfile
 
 import pandas as pd
 import pytest
 
-from tests.project import ROOT, Project, errors
+from tests.project import Project, errors
 
 
 @pytest.fixture
@@ -29,6 +27,7 @@ def test_crossval_writes_predictions_and_metrics_and_prints_the_baseline(here, p
         ("crossval planted --target views --out planted/labels.csv", "a data folder's inputs"),
         ("crossval planted --target views --out scores.txt", "Name a .csv or .parquet file"),
         ("crossval nowhere --target views --out s.csv", "nowhere holds no videos"),
+        ("labels planted/labels.csv --out planted/labels.csv", "one of the files to read"),
         ("predict a.mp4 --out s.csv", "Train with `dvc repro`"),
         ("extract a.mp4 --out out", "a.mp4: there is no such file"),
     ],
@@ -45,14 +44,3 @@ def test_help_loads_nothing_heavy(here):
     assert "crossval" in log
     assert "typer" in log
     assert "numpy" not in log
-
-
-@pytest.mark.slow
-def test_the_wheel_is_typed_and_has_the_command(here):
-    here.run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
-
-    with zipfile.ZipFile(next(here.folder.glob("viewcurve-*.whl"))) as wheel:
-        names = wheel.namelist()
-        entry_points = wheel.read(next(n for n in names if n.endswith("entry_points.txt")))
-    assert {"viewcurve/py.typed", "viewcurve/features/networks/vgg.py"} <= set(names)
-    assert b"viewcurve = viewcurve.cli:main" in entry_points

@@ -25,6 +25,20 @@ def test_metrics_agree_with_scipy_and_scikit_learn(pairs):
     assert metrics.rmsle(a, b, 10) == pytest.approx(expected)
 
 
+def test_a_model_of_the_clock_alone_has_nothing_beyond_position():
+    random, position = np.random.default_rng(0), np.linspace(0, 1, 400)
+    trend, content = np.exp(-3 * position), random.normal(0, 0.02, 400)
+    clock = 1 - position + random.normal(0, 0.02, 400)
+
+    def beyond(predicted):
+        return metrics.partial_srcc(trend + content, predicted, position, trend)
+
+    assert metrics.srcc(trend + content, clock) > 0.95
+    assert abs(beyond(clock)) < 0.15
+    assert beyond(trend) is None
+    assert beyond(content) > 0.7
+
+
 def test_rounding_noise_is_still_constant():
     assert metrics.srcc(np.arange(2.0), np.array([0.3, 0.1 + 0.2])) is None
 
@@ -39,6 +53,8 @@ def held_out():
             "video": list("aaaabbbccc"),
             "target": [1, 2, 3, np.nan, 1, 2, 3, 1, 2, 3],
             "score": [1, 2, 3, -9, 1, 3, 2, 2, 2, 2],
+            "position": 0.5,
+            "trend": 0.0,
             "rater_1": [1, 2, 3, np.nan, 1, 3, 2, 1, 2, 3],
             "rater_2": [3, 2, 1, np.nan, 5, 5, 5, 1, 2, 3],
         }

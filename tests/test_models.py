@@ -52,7 +52,7 @@ def rewrite_labels(folder, change):
     ],
 )
 def test_a_model_finds_what_its_features_hold_and_no_more(planted, model, features, low, high):
-    neural = {} if model in ("linear", "lasso_lars") else {"params": SMALL, "fold": 0}
+    neural = {} if model in ("linear", "lasso_lars") else {"model_params": SMALL, "fold": 0}
 
     found = viewcurve.crossval(planted, "views", features, model, **neural)
 
@@ -77,7 +77,7 @@ def test_test_labels_change_no_prediction(planted, model, scope):
     def predicted():
         params = SMALL | {"max_epochs": 2} if model == "lstm" else {}
         found = viewcurve.crossval(
-            planted, "views", None, model, params=params, fold=0, scope=scope
+            planted, "views", None, model, model_params=params, fold=0, scope=scope
         )
         return found.predictions
 
@@ -88,6 +88,40 @@ def test_test_labels_change_no_prediction(planted, model, scope):
     )
 
     pd.testing.assert_frame_equal(predicted(), before, check_exact=True)
+
+
+def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):
+    def falling(table):
+        by_video = table.groupby("video")
+        position = (table["second"] + 0.5) / by_video["second"].transform("size")
+        return table.assign(
+            views=table["views"] / by_video["views"].transform("std") - 30 * position
+        )
+
+    rewrite_labels(planted, falling)
+    noise, real = (viewcurve.crossval(planted, "views", f).metrics for f in ("noise", BOTH))
+    flat_noise, flat_real = (
+        viewcurve.crossval(planted, "views", f, detrend=True).metrics for f in ("noise", BOTH)
+    )
+
+    assert noise["srcc"] > 0.95
+    assert abs(noise["srcc_beyond_position"]) < 0.15
+    assert real["srcc_beyond_position"] > 0.7
+    assert abs(flat_noise["srcc"]) < 0.15
+    assert flat_real["srcc"] > 0.85
+
+
+def test_whole_clip_labels_are_learnt_and_scored_across_videos(planted):
+    scores = {}
+    for number, path in enumerate(sorted((planted / "features").iterdir())):
+        np.savez(path, look=np.load(path)["look"] + number, step_s=1)
+        scores[path.stem] = number / 20
+    pd.Series(scores, name="memorability").rename_axis("video").to_csv(planted / "labels.csv")
+
+    found = viewcurve.crossval(planted, "memorability")
+
+    assert found.metrics["srcc"] > 0.95
+    assert (len(found.predictions), found.metrics["constant_videos"]) == (20, 0)
 
 
 def test_a_target_that_never_varies_is_refused(planted):
@@ -181,7 +215,7 @@ def test_predict_refuses_what_it_cannot_score_rightly(planted):
     [
         ({"model": "linaer"}, "Did you mean 'linear'"),
         ({"model": "high_fusion", "features": "look"}, "needs 2 or more different features"),
-        ({"model": "lstm", "params": {"unit": 4}}, "no param 'unit'. Did you mean 'units'"),
+        ({"model": "lstm", "model_params": {"unit": 4}}, "no param 'unit'. Did you mean 'units'"),
         ({"features": "engagement"}, "no engagement columns"),
         ({"fold": 9}, "has no fold 9"),
     ],

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.project import ROOT
-from viewcurve import params, plan, projectcheck
+from viewcurve import plan, projectcheck
 from viewcurve.errors import InputError
 from viewcurve.models.recurrent import HighFusion
 
@@ -12,7 +12,6 @@ def write(old="", new=""):
     text = (ROOT / "params.yaml").read_text()
     assert old in text
     Path("params.yaml").write_text(text.replace(old, new, 1))
-    params.everything.cache_clear()
 
 
 def test_the_shipped_params_pass_and_show_the_papers_defaults():
@@ -38,6 +37,7 @@ def test_the_shipped_params_pass_and_show_the_papers_defaults():
         ("scope: video", "scope: vidoe", ", tasks.attractiveness.target.scope is 'vidoe'"),
         ("seed: 0, ", "sead: 0, ", ", tasks.attractiveness.split: .* Did you mean 'seed'"),
         ("test: 0.2", "test: 20", ", tasks.attractiveness.split.test is 20"),
+        ("columns: {}", "columns: {user: id}", ", event_logs.columns: there is no param 'user'"),
         ("rmsle_shift", "rmse_shift", ", metrics: .* Did you mean 'rmsle_shift'"),
         ("model: linear", "model: lineer", ", runs.linear: .* Did you mean 'linear'"),
         ("model: linear", "modle: linear", ", runs.linear: .* Did you mean 'model'"),

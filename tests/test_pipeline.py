@@ -12,6 +12,7 @@ from tests import clips
 from tests.project import Project, errors, stages_run
 from viewcurve.demo import folder as demo
 
+LOG = "data/demo/audience/player.csv"
 TASK = {"task": "attractiveness"}
 SMALL = {"embedding": 16, "units": 16, "learning_rate": 0.01, "max_epochs": 15}
 
@@ -62,6 +63,13 @@ def test_dvc_shows_the_metrics_and_plots(trained):
     assert len(plots) == 4
     points = plots["out/curves/fusion.csv"][0]["content"]["data"]["values"]
     assert {point["field"] for point in points} == {"actual", "predicted"}
+
+
+def test_no_viewer_reaches_any_output(trained):
+    assert b"viewer1" in (trained / LOG).read_bytes()
+    for path, content in contents(trained / "out").items():
+        text = pd.read_parquet(path).to_csv().encode() if path.suffix == ".parquet" else content
+        assert b"viewer1" not in text, path
 
 
 def test_a_second_repro_does_nothing(trained):
@@ -154,8 +162,8 @@ def test_predict_takes_the_best_run_that_needs_no_audience(trained, tmp_path):
     ("file", "old", "new", "message"),
     [
         ("params.yaml", "units:", "unit:", "params.yaml, runs.fusion: .*'unit'.*mean 'units'"),
-        ("data/demo/labels.csv", "episode01,0,", "episod01,0,", "labels.csv, line 2: .*episode01"),
-        ("data/demo/labels.csv", "episode01,0,", "episode01,99,", "labels.csv, line 2: .*lasts"),
+        (LOG, "episode01,", "episod01,", "player.csv, line 2: .*mean 'episode01'"),
+        (LOG, ",play,0", ",play,99", r"player.csv, line \d+: .*lasts"),
     ],
 )
 def test_a_mistake_stops_repro_with_one_message_before_any_long_stage(

@@ -127,7 +127,7 @@ def test_lines_are_counted_as_an_editor_shows_them():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no header with a 'video' column"),
+        ("", "no header that we know"),
         ("video,x,X\n", "line 1: 'x' heads two columns"),
         ("video,x\na,1\na,1,5\n", "line 3: there are more cells"),
         ("video,x\na,1,234,567\n", "line 2: there are more cells"),

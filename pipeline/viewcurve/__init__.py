@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 from viewcurve.errors import InputError
 
 if TYPE_CHECKING:
+    from viewcurve.commands.check import check
     from viewcurve.commands.crossval import crossval
     from viewcurve.commands.extract import extract
+    from viewcurve.commands.init import init
+    from viewcurve.commands.labels import labels
     from viewcurve.commands.predict import predict
 else:
 
@@ -17,4 +20,4 @@ else:
         raise AttributeError(f"module 'viewcurve' has no attribute '{name}'")
 
 
-__all__ = ["InputError", "crossval", "extract", "predict"]
+__all__ = ["InputError", "check", "crossval", "extract", "init", "labels", "predict"]

@@ -4,9 +4,10 @@ import os
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
-from viewcurve import console, files, machine
+from viewcurve import console, errors, files, machine
 from viewcurve.errors import InputError
 from viewcurve.features import imported
 from viewcurve.media import clock, container
@@ -55,8 +56,13 @@ def of_paths(paths: Iterable[Path]) -> list[Source]:
 def _below(folder: Path, suffixes: Collection[str]) -> Iterator[tuple[str, Path]]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in suffixes:
+        paths = [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        moving = {
+            p.stem for p in paths if p.suffix.lower() in container.SUFFIXES - container.STILLS
+        }
+        for path in paths:
+            thumbnail = path.suffix.lower() in container.STILLS and path.stem in moving
+            if path.suffix.lower() in suffixes and not thumbnail:  # as yt-dlp leaves them
                 yield path.relative_to(folder).with_suffix("").as_posix(), path
 
 
@@ -65,26 +71,34 @@ def _by_id(found: Iterable[tuple[str, Path]]) -> dict[str, Path]:
     for name, path in found:
         id = unicodedata.normalize("NFC", name)  # macOS spells accents in file names its own way
         if not paths.setdefault(id, path).samefile(path):
-            raise InputError(f"{paths[id]} and {path} both have the id '{id}'. Rename one.")
+            errors.report(
+                InputError(f"{paths[id]} and {path} both have the id '{id}'. Rename one.")
+            )
     return paths
 
 
 def _probe(media: Mapping[str, Path], precomputed: Mapping[str, Path]) -> list[Source]:
-    def source(id: str) -> Source:
-        return Source(
-            id,
-            _media(media[id]) if id in media else None,
-            _precomputed(precomputed[id]) if id in precomputed else None,
-        )
+    def source(id: str) -> Source | InputError:
+        try:
+            return Source(
+                id,
+                _media(media[id]) if id in media else None,
+                _precomputed(precomputed[id]) if id in precomputed else None,
+            )
+        except InputError as error:
+            return error
 
     ids = sorted({*media, *precomputed})
     sources = []
     with (
         console.progress("probe", len(ids), "file") as bar,
         ThreadPoolExecutor(machine.workers()) as pool,
+        closing(pool.map(source, ids)) as results,  # type: ignore[type-var]
     ):
-        for probed in pool.map(source, ids):
-            sources.append(probed)
+        for id, probed in zip(ids, results, strict=True):
+            if isinstance(probed, InputError):
+                errors.report(probed)
+            sources.append(probed if isinstance(probed, Source) else Source(id))
             bar.update()
     return sources
 

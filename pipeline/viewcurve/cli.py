@@ -27,6 +27,54 @@ Store = Annotated[
     Option(help="The feature store's folder. Default: in DVC's cache, or else in the user's."),
 ]
 Table = Annotated[Path, Option(help="The table to write: .csv or .parquet.")]
+Params = Annotated[
+    Path | None,
+    Option(help="A params.yaml, for its event_logs. Default: the one here, if there is one."),
+]
+
+
+@app.command()
+def init(
+    folder: Path,
+    demo: Annotated[bool, Option("--demo", help="Run on simulated videos and viewers.")] = False,
+) -> None:
+    """Make a DVC project for your own data. No file is overwritten."""
+    viewcurve.init(folder, demo)
+    step = "run `dvc repro` there" if demo else f"{folder / 'data/README.md'} says what goes where"
+    typer.echo(f"{folder} is ready: {step}.", err=True)
+
+
+@app.command()
+def check(
+    folder: Annotated[Path | None, Argument(help="Default: the project's data_dir.")] = None,
+    target: Annotated[str | None, Option(help="Default: the project's, or else views.")] = None,
+    params: Params = None,
+) -> None:
+    """Read a data folder without extracting anything, and list every problem."""
+    found = viewcurve.check(folder, target, params=params)
+    listed = [f"- {problem}" for problem in found.problems]
+    typer.echo("\n".join([*found.summary, f"Problems: {len(listed) or 'none'}", *listed]))
+    raise typer.Exit(1 if listed else 0)
+
+
+@app.command()
+def labels(
+    files: Annotated[list[Path], Argument(help="Exports, event logs or plain tables.")],
+    out: Table,
+    duration: Annotated[
+        float | None, Option(help="The video's length in seconds, for curves in percent.")
+    ] = None,
+    params: Params = None,
+) -> None:
+    """Show what audience files mean, as a table in the shape of labels.csv."""
+    from viewcurve.tables import writer
+
+    if out.resolve() in map(Path.resolve, files):
+        raise InputError(f"{out} is one of the files to read. Choose another --out.")
+    writer.check_name(out)
+    table = viewcurve.labels(files, duration, params=params)
+    writer.write(out, table)
+    typer.echo(f"Wrote {len(table)} rows to {out}", err=True)
 
 
 @app.command()
@@ -66,7 +114,7 @@ def predict(
 @app.command()
 def crossval(
     folder: Annotated[Path, Argument(help="A data folder.")],
-    target: Annotated[str, Option(help="The column of labels.csv to predict.")],
+    target: Annotated[str, Option(help="The column of the labels to predict.")],
     out: Table,
     features: Annotated[
         str | None,
@@ -86,27 +134,33 @@ def crossval(
     scope: Annotated[
         Literal["video", "category", "dataset"], Option(help="What targets are standardised over.")
     ] = "video",
+    detrend: Annotated[
+        bool, Option("--detrend", help="Remove what position explains from the target.")
+    ] = False,
     seed: int = 0,
     precision: Precision = "fast",
     store: Store = None,
+    params: Params = None,
 ) -> None:
     """Predict held-out videos and score the predictions. No project is needed."""
     from viewcurve.evaluation import results
     from viewcurve.tables import writer
 
     _check_output(out)
-    params = {name: value for name, _, value in (pair.partition("=") for pair in param or ())}
+    model_params = {name: value for name, _, value in (pair.partition("=") for pair in param or ())}
     found = viewcurve.crossval(
         folder,
         target,
         features,
         model,
-        params=params,
+        model_params=model_params,
         fold=fold,
         scope=scope,
+        detrend=detrend,
         seed=seed,
         precision=precision,
         store=store,
+        params=params,
     )
     writer.write(out, found.predictions)
     runs = {"position": found.position, model: found.metrics}
@@ -124,7 +178,7 @@ def _check_output(out: Path) -> None:
     from viewcurve.tables import writer
 
     writer.check_name(out)
-    if out.exists() and out.resolve().name in ("labels.csv", "videos.csv"):
+    if out.exists() and (out.stem in ("labels", "videos") or "audience" in out.parts):
         raise InputError(f"{out} is one of a data folder's inputs. Choose another --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
 

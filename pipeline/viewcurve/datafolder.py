@@ -1,17 +1,44 @@
 """A user's data folder, catalogued."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from viewcurve import catalog
-from viewcurve.audience import labels, videos
+from viewcurve import catalog, errors
+from viewcurve.audience import layout, plain, videos
+from viewcurve.audience.ids import Videos
+from viewcurve.features import imported
 from viewcurve.sources import Source
+from viewcurve.tables import reader
 
 
 def read(folder: Path) -> tuple[list[Source], pd.DataFrame]:
     """Its sources, and the table of what is known of them."""
-    sources = labels.with_times(folder, catalog.of_data_folder(folder))
-    table = videos.read(folder, sources)
-    # An .npz file with neither times nor labels has nothing to teach, and no clock to be put on.
-    return [source for source in sources if source.duration_s], table
+    sources = catalog.of_data_folder(folder)
+    with errors.carrying_on():
+        sources = _with_times(folder, sources)
+    return sources, videos.read(folder, sources)
+
+
+def _with_times(folder: Path, sources: Sequence[Source]) -> list[Source]:
+    """The sources, where .npz files that state no times take them from labels.csv."""
+    untimed = {s.id: s.precomputed for s in sources if s.precomputed and not s.precomputed.times}
+    if not untimed:
+        return list(sources)
+    if not (path := layout.table(folder, "labels")):
+        raise imported.untimed(next(iter(untimed.values())).path)
+    table = reader.read(path, plain.KNOWN)
+    spans = plain.read(table, None, Videos.of(sources), wanted=lambda _: False)
+    for video, rows in spans.fillna({"start_s": 0.0, "end_s": 1.0}).groupby("video"):
+        if video in untimed:
+            if len(early := rows.index[rows["start_s"].diff() < 0]):
+                table.refuse_lines(
+                    early,
+                    f"the rows of {video} go back in time, so it is unclear which row of "
+                    f"{untimed[video].path} is which. Sort both by time.",
+                )
+            times = [rows["start_s"].tolist(), rows["end_s"].tolist()]
+            untimed[video] = replace(untimed[video], times=times)
+    return [replace(s, precomputed=untimed.get(s.id, s.precomputed)) for s in sources]

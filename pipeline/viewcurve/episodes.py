@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from viewcurve.audience import columns
+from viewcurve.audience import columns, trend
 from viewcurve.errors import InputError
 from viewcurve.spans import Array, Curve, Spans, Track
 from viewcurve.store import trackfile
@@ -44,7 +44,7 @@ class Episode:
         tracks = [f if isinstance(f, Track) else stored[n] for n, f in self.features.items()]
         return Inputs(
             steps,
-            np.minimum((steps.start_s + steps.end_s) / 2 / self.duration_s, 1),
+            trend.positions(steps, self.duration_s),
             [track.aligned(steps) for track in tracks],
             self.labels.aligned(steps).values if self.labels else np.full(len(steps), np.nan),
         )

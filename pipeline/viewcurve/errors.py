@@ -4,10 +4,42 @@ import difflib
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class InputError(Exception):
     """Bad input. The message says where, what, and what to do next."""
+
+
+_problems: ContextVar[list[str] | None] = ContextVar("problems", default=None)
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Within this, `report` notes a problem and returns, so that one pass finds them all."""
+    problems: list[str] = []
+    token = _problems.set(problems)
+    try:
+        yield problems
+    finally:
+        _problems.reset(token)
+
+
+def report(error: InputError) -> None:
+    """Raise it, unless problems are being collected. The caller then goes on without that input."""
+    if (problems := _problems.get()) is None:
+        raise error
+    if str(error) not in problems:
+        problems.append(str(error))
+
+
+@contextmanager
+def carrying_on() -> Iterator[None]:
+    """A step that later ones can do without."""
+    try:
+        yield
+    except InputError as error:
+        report(error)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

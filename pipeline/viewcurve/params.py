@@ -13,12 +13,19 @@ from viewcurve.errors import InputError
 FILE = Path("params.yaml")
 
 
-@cache
-def everything() -> Any:
+def load(path: Path) -> dict[str, Any]:
     try:
-        return YAML(typ="safe").load(FILE)  # DVC's own parser, so both read 5e-4 as a number
+        values = _parsed(path.read_bytes())
     except YAMLError as error:
-        raise InputError(f"{FILE} is not valid YAML. Mend it here:\n{error}") from None
+        raise InputError(f"{path} is not valid YAML. Mend it here:\n{error}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path} holds no params. docs/params.md shows its form.")
+    return values
+
+
+@cache
+def _parsed(content: bytes) -> Any:
+    return YAML(typ="safe").load(content)  # DVC's own parser, so both read 5e-4 as a number
 
 
 def place(key: str) -> str:
@@ -27,7 +34,7 @@ def place(key: str) -> str:
 
 def get(key: str) -> Any:
     """The value at a dotted key, as written."""
-    value = everything()
+    value: Any = load(FILE)
     for part in key.split("."):
         if not isinstance(value, dict) or part not in value:
             raise InputError(f"{place(key)} is missing. Add it; docs/params.md shows its form.")

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from viewcurve import params, plan
 from viewcurve.audience.columns import ENGAGEMENT
+from viewcurve.audience.events.format import LogFormat
 from viewcurve.audience.targets import Target
 from viewcurve.errors import InputError, suggest
 from viewcurve.evaluation.metrics import Metrics
@@ -11,22 +12,32 @@ from viewcurve.evaluation.splits import Split
 from viewcurve.features import registry
 from viewcurve.settings import Settings
 
-_SECTIONS = ("data_dir", "precision", "features", "tasks", "metrics", "runs", "ensembles")
+_SECTIONS = (
+    "data_dir",
+    "event_logs",
+    "precision",
+    "features",
+    "tasks",
+    "metrics",
+    "runs",
+    "ensembles",
+)
 
 
-class _Task(Settings):
+class Task(Settings):
     target: Target
     split: Split
 
 
 def check_params() -> None:
-    for name in params.everything():
+    for name in params.load(params.FILE):
         _require(name, _SECTIONS, str(params.FILE), "param")
+    params.read("event_logs", LogFormat)
     params.read("metrics", Metrics)
     features = [feature.name for feature in registry.from_params()]
     tasks = params.section("tasks")
     for name in tasks:
-        params.read(f"tasks.{name}", _Task)
+        params.read(f"tasks.{name}", Task)
 
     if not (runs := plan.runs()):
         raise InputError(f"{params.place('runs')} is empty. Add a run.")

@@ -41,14 +41,13 @@ class Experiment:
     ) -> Single:
         inputs = [self._input(name) for name in features]
         train, val = ([e.using(features) for e in self._parts[part]] for part in ("train", "val"))
-        if not any(np.nanstd(episode.labels.values) for episode in train if episode.labels) and (
-            target.scope == "video"
-        ):
+        known = np.concatenate([episode.labels.values for episode in train if episode.labels])
+        if not np.nanstd(known):
             raise InputError(
                 f"'{target.column}' is constant within every training video, so there is no curve "
                 "to learn. Check that column of the labels, or set scope to dataset."
             )
-        fitted = model.fit(Lesson(train, val, target.scope == "video", metrics))
+        fitted = model.fit(Lesson(train, val, target.per_video(self.targets), metrics))
         return Single(model, inputs, target.model_dump(mode="json"), fitted)
 
     def held_out(self, run: Run, parts: Sequence[str] = ("val", "test")) -> pd.DataFrame:
@@ -69,7 +68,7 @@ class Experiment:
             return Input(name, feature.width, feature.row_s, feature.recipe)
         if not (indicators := columns.indicators(self.targets)):
             raise InputError(
-                f"labels.csv has no engagement columns ({', '.join(columns.INDICATORS)}). "
+                f"The labels have no engagement columns ({', '.join(columns.INDICATORS)}). "
                 f"Add some, or remove the run that takes '{name}'."
             )
         return Input(name, len(indicators), [], None)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+SPAN = ["video", "start_s", "end_s"]
 TARGET = "target"
+POSITION, TREND = "position", "trend"  # of a span: where it is, and what that alone predicts
 
 # The paper's nine, in the order of its Table 1.
 INDICATORS = (

@@ -1,30 +1,78 @@
-"""Match a table's `video` column to the catalog."""
+"""Which videos the labels may speak of, and how long those are."""
 
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Self
 from unicodedata import normalize
 
 import pandas as pd
 
-from viewcurve.errors import suggest
+from viewcurve.errors import InputError, suggest
+from viewcurve.media.container import SUFFIXES
 from viewcurve.sources import Source
 from viewcurve.tables.reader import Table
 
+END_TOLERANCE_S = 1.0  # platforms round a video's length
+_MOST_NAMED = 20
 
-def matched(table: Table, sources: Sequence[Source]) -> pd.Series:
-    """Each row's video id. A row may give the id with its file's extension."""
-    ids = {s.id + PurePosixPath(s.media.path).suffix: s.id for s in sources if s.media}
-    ids |= {source.id: source.id for source in sources}
-    ids = {name.replace(" ", "\u00a0"): id for name, id in ids.items()} | ids  # as pasted
-    written = table.text("video")
-    table.refuse(written == "", "video", "Every row needs its video's id.")
-    found = written.map({name: ids.get(normalize("NFC", name)) for name in written.unique()})
-    if found.isna().any():
-        line = found.isna().idxmax()
-        folder, hint = table.path.parent, suggest(written[line], set(ids.values()))
-        raise table.error(
-            line,
-            f"there is no video {written[line]!r} in {folder / 'videos'} or {folder / 'features'}. "
-            f"Add the file, or mend or remove its rows. {hint}",
-        )
-    return found.astype(str)
+
+@dataclass(frozen=True)
+class Videos:
+    """A data folder's videos; or with no `ids`, any video, all of one given length or none."""
+
+    ids: Mapping[str, str] | None = None  # by each way to write them
+    durations_s: Mapping[str, float | None] | None = None
+    any_duration_s: float | None = None
+
+    @classmethod
+    def of(cls, sources: Sequence[Source]) -> Self:
+        ids = {s.id + PurePosixPath(s.media.path).suffix: s.id for s in sources if s.media}
+        ids |= {source.id: source.id for source in sources}
+        pasted = {name.replace(" ", "\u00a0"): id for name, id in ids.items()}
+        return cls(pasted | ids, {source.id: source.duration_s for source in sources})
+
+    def id(self, name: str) -> str | None:
+        """A name is an id, with or without a video's extension."""
+        name = normalize("NFC", name)
+        stem, dot, extension = name.rpartition(".")
+        bare = stem if f"{dot}{extension.lower()}" in SUFFIXES else name
+        return bare if self.ids is None else self.ids.get(name, self.ids.get(bare))
+
+    def duration_s(self, id: str) -> float | None:
+        return (self.durations_s or {}).get(id, self.any_duration_s)
+
+    def unknown(self, name: str) -> str:
+        return (
+            f"there is no video {name!r} under videos/ or features/. Add the file, or mend or "
+            f"remove its labels. {suggest(name, self.durations_s or ())}"
+        ).strip()
+
+    def of_file(self, path: Path, name: str) -> str:
+        """The video that a file is named after. `pilot.studio` names `pilot`, if it must."""
+        prefix = name
+        while prefix:
+            if id := self.id(prefix):
+                return id
+            prefix = prefix.rpartition(".")[0]
+        raise InputError(f"{path} is named after its video, but {self.unknown(name)}")
+
+    def of_rows(self, table: Table, column: str = "video") -> pd.Series:
+        written = table.text(column)
+        table.refuse(written == "", column, "Every row needs its video's id.")
+        ids = {name: self.id(name) for name in written.unique() if name}
+        unknown = [name for name, id in ids.items() if id is None]
+        for name in unknown[:_MOST_NAMED]:
+            table.refuse_lines(written.index[written == name], self.unknown(name))
+        table.refuse(written.isin(unknown), column, "There is no such video either.")
+        return written.map(ids).astype(str)
+
+
+def past_the_end(id: str, last_s: float, duration_s: float) -> str:
+    """Why times that run to `last_s` may be too late."""
+    ratio = last_s / duration_s
+    cure = "Times are seconds from 0: mend or remove what lies past the end."
+    if ratio > 10:
+        unit = "milliseconds" if ratio > 200 else "frame numbers"
+        cure = f"Its times run to {last_s:g}, which looks like {unit}. Convert them to seconds."
+    return f"{id} lasts {duration_s:g} s. {cure}"

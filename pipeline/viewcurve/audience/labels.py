@@ -1,98 +1,81 @@
-"""Read labels.csv into spans, and check them against the videos."""
+"""All of a data folder's labels for one target, as one table of spans."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from viewcurve.audience import columns, ids
-from viewcurve.errors import InputError
+from viewcurve import console, errors
+from viewcurve.audience import columns, exports, formats, layout, merging
+from viewcurve.audience.columns import SPAN
+from viewcurve.audience.events.format import LogFormat
+from viewcurve.audience.formats import Part
+from viewcurve.audience.ids import Videos
+from viewcurve.errors import InputError, suggest
 from viewcurve.sources import Source
-from viewcurve.tables import reader, values
-from viewcurve.tables.reader import Table
-
-FILE = "labels.csv"
-SPAN = ["video", "start_s", "end_s"]
-_END_TOLERANCE_S = 1.0  # platforms round a video's length
+from viewcurve.tables import reader
 
 
-def read(folder: Path, sources: Sequence[Source], target: str) -> pd.DataFrame:
+def read(
+    folder: Path, sources: Sequence[Source], target: str, form: LogFormat | None = None
+) -> pd.DataFrame:
     """Spans in order, with `target` and any indicators and raters. Blank cells are NaN.
 
     Videos with no value for the target are left out.
     """
-    table = reader.read(folder / FILE, "video")
-    target = reader.column_name(target)
-    others = [c for c in table.cells if c != target]
-    labels = _spans(table, sources, [target, *columns.indicators(others), *columns.raters(others)])
-    labels = labels.rename(columns={target: columns.TARGET})
+    target, videos = reader.column_name(target), Videos.of(sources)
 
-    labels = labels.drop_duplicates()
-    if (repeated := labels.duplicated(SPAN)).any():
-        video, start_s, end_s = labels.loc[repeated.idxmax(), SPAN]
-        raise table.error(
-            repeated.idxmax(),
-            f"{video} has other values above for {start_s:g} to {end_s:g} s. Keep one row.",
-        )
-    _refuse_past_the_end(table, labels, sources)
-    labels = labels[labels.groupby("video")[columns.TARGET].transform("count") > 0]
-    if labels.empty:
-        raise InputError(f"{table.path} has no values under '{target}'. Fill in that column.")
-    return labels.sort_values(SPAN, ignore_index=True)
+    def wanted(column: str) -> bool:
+        return column == target or bool(columns.indicators([column]) + columns.raters([column]))
 
+    files: dict[Path, str | None] = {}
+    if main := layout.table(folder, "labels"):
+        files[main] = None
+    files |= {
+        p: name for p, name in layout.audience_files(folder).items() if not layout.is_captions(p)
+    }
+    parts = formats.read(files, videos, form or LogFormat(), wanted)
+    for part in parts:  # a whole clip is one span
+        lengths_s = part.labels["video"].map(videos.durations_s).astype(float)
+        part.labels.fillna({"start_s": 0.0, "end_s": lengths_s}, inplace=True)
+    parts += _heatmaps(sources, videos, parts)
 
-def with_times(folder: Path, sources: Sequence[Source]) -> list[Source]:
-    """The sources, where .npz files that state no times take them from their labelled spans."""
-    untimed = {s.id: s.precomputed for s in sources if s.precomputed and not s.precomputed.times}
-    if not untimed:
-        return list(sources)
-    table = reader.read(folder / FILE, "video")
-    for video, rows in _spans(table, sources, []).drop_duplicates().groupby("video"):
-        if video in untimed:
-            if (early := rows["start_s"].diff() < 0).any():
-                raise table.error(
-                    early.idxmax(),
-                    f"the rows of {video} go back in time, so it is unclear which row of "
-                    f"{untimed[video].path} is which. Sort both by time.",
-                )
-            times = [rows["start_s"].tolist(), rows["end_s"].tolist()]
-            untimed[video] = replace(untimed[video], times=times)
-    return [replace(s, precomputed=untimed.get(s.id, s.precomputed)) for s in sources]
-
-
-def _spans(table: Table, sources: Sequence[Source], wanted: list[str]) -> pd.DataFrame:
-    times = ["start_s", "end_s"] if "start_s" in table or "end_s" in table else ["second"]
-    if times == ["second"] and "second" not in table:
+    if not parts:
         raise InputError(
-            f"{table.path} does not say when its labels apply. Add the columns start_s and end_s, "
-            "or second."
+            f"{folder} has no labels that we can use. Add labels.csv, or platforms' exports or "
+            f"event logs in {folder / layout.AUDIENCE}; docs/audience.md shows the forms."
         )
-    if clash := {"video", *times} & set(wanted):
-        raise InputError(f"'{clash.pop()}' cannot be the target. Name a column of scores.")
-    video = ids.matched(table, sources)
-    labels = values.numbers(table, wanted, times)
-    for column in times:
-        table.refuse(~(labels[column] >= 0), column, "Give a time in seconds, from 0 up.")
-    if times == ["second"]:
-        second = labels.pop("second")
-        table.refuse(second % 1 != 0, "second", "For parts of seconds, use start_s and end_s.")
-        labels = labels.assign(start_s=second, end_s=second + 1)
-    table.refuse(labels["end_s"] <= labels["start_s"], "end_s", "A span must end after it starts.")
-    return labels.assign(video=video)[[*SPAN, *wanted]]
+    table = merging.merged(parts, target)
+    where = f"{folder} has" if len(parts) > 1 else f"{parts[0].path} has"
+    if target not in table.columns.drop(SPAN):
+        found = {column for part in parts for column in part.columns} - {*SPAN, "second"}
+        raise InputError(
+            f"{where} no column '{target}' to take as the target. {suggest(target, found)}"
+        )
+    table = table[table.groupby("video")[target].transform("count") > 0]
+    if table.empty:
+        raise InputError(f"{where} no values under '{target}'. Fill in that column.")
+    others = table.columns.drop(target)
+    values = table[[target, *columns.indicators(others), *columns.raters(others)]].astype(float)
+    return table[SPAN].join(values.rename(columns={target: columns.TARGET})).reset_index(drop=True)
 
 
-def _refuse_past_the_end(table: Table, labels: pd.DataFrame, sources: Sequence[Source]) -> None:
-    duration_s = labels["video"].map({source.id: source.duration_s for source in sources})
-    duration_s = duration_s.astype(float)
-    past = labels["start_s"] >= np.ceil(duration_s)
-    past |= labels["end_s"] > duration_s + _END_TOLERANCE_S
-    if past.any():
-        line = past.idxmax()
-        video, start_s, end_s = labels.loc[line, SPAN]
-        raise table.error(
-            line,
-            f"the span is {start_s:g} to {end_s:g} s, but {video} lasts {duration_s[line]:g} s. "
-            "Times are seconds from 0: convert frame numbers or milliseconds, or remove the row.",
-        )
+def _heatmaps(sources: Sequence[Source], videos: Videos, given: Sequence[Part]) -> list[Part]:
+    """From beside the videos that have no other views. These files come unasked, often empty."""
+    viewed = {
+        id
+        for part in given
+        if "views" in part.labels
+        for id in part.labels.dropna(subset="views")["video"].unique()
+    }
+    parts = []
+    for path, id in layout.info_files(sources).items():
+        if id not in viewed:
+            with errors.carrying_on():
+                try:
+                    curve = exports.heatmap(path, id, videos.duration_s(id)).assign(video=id)
+                except exports.NoCurveError:
+                    console.say(f"{path} has no heatmap, so {id} has no views.")
+                else:
+                    parts.append(Part(path, curve[[*SPAN, "views"]], ["views"]))
+    return parts

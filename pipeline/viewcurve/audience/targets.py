@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from viewcurve.audience import columns
+from viewcurve.audience import columns, trend
 from viewcurve.errors import InputError, some
 from viewcurve.settings import Settings
+from viewcurve.spans import Curve, Spans
 
 Scope = Literal["video", "category", "dataset"]
 
@@ -16,24 +17,48 @@ Scope = Literal["video", "category", "dataset"]
 class Target(Settings):
     column: str = "views"
     scope: Scope = "video"
+    detrend: bool = False
     collected: date | None = None
+
+    def per_video(self, labels: pd.DataFrame) -> bool:
+        """Whole-clip labels have nothing to vary within a video, so they share one scale."""
+        return self.scope == "video" and bool(labels["video"].duplicated().any())
 
 
 def standardised(
     labels: pd.DataFrame, videos: pd.DataFrame, split: pd.DataFrame, target: Target
 ) -> pd.DataFrame:
-    """z-scores. Scopes wider than a video are fitted on the training videos alone."""
-    about = videos.set_index("video").loc[labels["video"]].reset_index()
+    """z-scores, with each span's position and trend. What is fitted sees training videos alone."""
+    about = videos.set_index("video").loc[labels["video"]].set_axis(labels.index)
     counts = labels[[columns.TARGET, *columns.indicators(labels)]]
     if target.collected:
-        counts = counts.div(_days_online(about, target.collected), axis=0)
+        counts = counts.div(
+            _days_online(about.assign(video=labels["video"]), target.collected), axis=0
+        )
 
-    scopes = about["video" if target.scope == "video" else "category"]
-    if target.scope == "dataset":
-        scopes = pd.Series("", about.index)
-    fitted = counts
-    if target.scope != "video":
-        fitted = counts[labels["video"].isin(split["video"][split["part"] == "train"])]
+    training = labels["video"].isin(split["video"][split["part"] == "train"])
+    if target.per_video(labels):
+        scopes, fitted = labels["video"], pd.Series(True, labels.index)
+    else:
+        scopes = about["category"] if target.scope == "category" else pd.Series("", labels.index)
+        fitted = training
+    table = labels.assign(**_z_scores(counts, scopes, fitted))
+
+    curves = (
+        (Curve(Spans.of(rows), rows[columns.TARGET].to_numpy()), about["duration_s"][rows.index[0]])
+        for _, rows in table[training].groupby("video")
+    )
+    table[columns.POSITION] = trend.positions(Spans.of(table), about["duration_s"].to_numpy())
+    table[columns.TREND] = np.interp(table[columns.POSITION], *trend.fit(curves))
+    if target.detrend:
+        left = table[[columns.TARGET]].sub(table[columns.TREND], axis=0).round(9)
+        table = table.assign(**_z_scores(left, scopes, fitted))
+    return table
+
+
+def _z_scores(counts: pd.DataFrame, scopes: pd.Series, chosen: pd.Series) -> pd.DataFrame:
+    """Within each scope, by the mean and spread of its chosen rows."""
+    fitted = counts[chosen]
     groups = fitted.groupby(scopes)
 
     def by_row(of_groups: pd.DataFrame, overall: pd.Series) -> pd.DataFrame:
@@ -43,14 +68,14 @@ def standardised(
     mean = by_row(groups.mean(), fitted.mean())
     spread = by_row(groups.std(ddof=0), fitted.std(ddof=0))
     flat = spread <= 1e-12 * mean.abs()
-    return labels.assign(**((counts - mean) / spread.mask(flat, np.inf)))
+    return (counts - mean) / spread.mask(flat, np.inf)
 
 
 def _days_online(about: pd.DataFrame, collected: date) -> pd.Series:
     days = (pd.Timestamp(collected) - about["uploaded"]).dt.days
-    if not (days >= 0).all():
+    if len(undated := about["video"][~(days >= 0)].unique()):
         raise InputError(
-            f"videos.csv gives no `uploaded` date on or before {collected} for "
-            f"{some(about['video'][~(days >= 0)].unique())}. Mend that, or the param `collected`."
+            f"Neither videos.csv nor an .info.json gives an upload date on or before {collected} "
+            f"for {some(undated)}. Mend that, or the param `collected`."
         )
     return days.clip(lower=1)

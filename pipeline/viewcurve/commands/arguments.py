@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
+from viewcurve import params, settings
+from viewcurve.audience.events.format import LogFormat
 from viewcurve.errors import InputError
 from viewcurve.features import registry
 from viewcurve.features.base import Precision
@@ -30,3 +32,14 @@ def features(given: Iterable[str], precision: Precision) -> list[registry.Featur
     if precision not in get_args(Precision):
         raise InputError(f"precision is {precision!r}. Use fast or exact.")
     return [registry.named(name, {}, precision, "features") for name in given]
+
+
+def params_file(given: AnyPath | None) -> tuple[dict[str, Any], Path]:
+    """The named params.yaml; by default the one here, or nothing if there is none."""
+    path = Path(given or params.FILE)
+    return params.load(path) if given or path.exists() else {}, path
+
+
+def log_format(given: AnyPath | None) -> LogFormat:
+    values, path = params_file(given)
+    return settings.parse(LogFormat, values.get("event_logs"), f"{path}, event_logs")

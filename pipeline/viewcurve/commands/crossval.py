@@ -8,7 +8,7 @@ import pandas as pd
 
 from viewcurve import console, datafolder, settings
 from viewcurve.audience import labels, targets
-from viewcurve.audience.columns import ENGAGEMENT
+from viewcurve.audience.columns import ENGAGEMENT, SPAN
 from viewcurve.commands import arguments
 from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError, suggest
@@ -41,26 +41,31 @@ def crossval(
     features: str | Sequence[str] | None = None,
     model: str = "linear",
     *,
-    params: Mapping[str, object] | None = None,
+    model_params: Mapping[str, object] | None = None,
     fold: str | int | None = None,
     scope: targets.Scope = "video",
+    detrend: bool = False,
     seed: int = 0,
     precision: Precision = "fast",
     store: AnyPath | None = None,
+    params: AnyPath | None = None,
 ) -> CrossValidation:
     """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
 
     `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC.
-    `params` are the model's, as in params.yaml. `fold` names the one fold to test on.
+    `model_params` are as in a run of params.yaml. `fold` names the one fold to test on. `params`
+    is a params.yaml with `event_logs`.
     """
-    goal = settings.parse(targets.Target, {"column": target, "scope": scope}, "target")
+    goal = settings.parse(
+        targets.Target, {"column": target, "scope": scope, "detrend": detrend}, "target"
+    )
     sources, videos = datafolder.read(Path(folder))
-    spans = labels.read(Path(folder), sources, target)
+    spans = labels.read(Path(folder), sources, target, arguments.log_format(params))
     labelled = set(spans["video"])
     sources = [source for source in sources if source.id in labelled]
 
     names = _default_features(sources, model) if features is None else arguments.names(features)
-    models = _models(model, dict(params or {}), names, seed)
+    models = _models(model, dict(model_params or {}), names, seed)
     rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), models[0].stops_early)
     if fold is not None:
         if str(fold) not in rounds:
@@ -78,9 +83,9 @@ def crossval(
             position = experiment.train(Position(), [], goal, metrics)
             baseline.append(experiment.held_out(position, ["test"]))
             bar.update()
-    table = pd.concat(held_out).sort_values(labels.SPAN, ignore_index=True)
+    table = pd.concat(held_out).sort_values(SPAN, ignore_index=True)
     return CrossValidation(
-        table[[*labels.SPAN, "score"]],
+        table[[*SPAN, "score"]],
         names,
         scores.of_table(table, metrics),
         scores.of_table(pd.concat(baseline), metrics),

@@ -24,7 +24,7 @@ def write(folder: Path, episodes: int = 20, seconds: int = 30, seed: int = 0) ->
 
 def _fill(folder: Path, episodes: int, seconds: int, random: np.random.Generator) -> None:
     (folder / "videos").mkdir(parents=True)
-    videos, labels = [], []
+    videos, logs = [], []
     with console.progress("demo", episodes, "episode") as bar:
         for number in range(1, episodes + 1):
             id, with_sound = f"episode{number:02}", number != episodes  # the last is a silent film
@@ -37,10 +37,8 @@ def _fill(folder: Path, episodes: int, seconds: int, random: np.random.Generator
                 scenes.RATE_HZ,
             )
             appeal = np.concatenate([np.full(scene.seconds, scene.appeal) for scene in story])
-            counts = viewers.watch(appeal, int(random.integers(200, 800)), random)
-            counts.insert(0, "video", id)
-            labels.append(counts)
+            logs.append(viewers.event_log(id, appeal, int(random.integers(200, 800)), random))
             videos.append({"video": id, "category": ("drama", "comedy")[number % 2]})
             bar.update()
     writer.write(folder / "videos.csv", pd.DataFrame(videos))
-    writer.write(folder / "labels.csv", pd.concat(labels))
+    writer.write(folder / "audience" / "player.csv", pd.concat(logs))

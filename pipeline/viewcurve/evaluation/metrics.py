@@ -37,6 +37,21 @@ def srcc(truth: Array, predicted: Array) -> float | None:
     return pcc(_ranks(truth), _ranks(predicted))
 
 
+def partial_srcc(truth: Array, predicted: Array, position: Array, trend: Array) -> float | None:
+    """Spearman's correlation once position is accounted for.
+
+    From both curves' ranks we remove all that a cubic in position and the trend's ranks explain.
+    """
+    if is_constant(truth) or is_constant(predicted):
+        return None
+    known = np.column_stack([np.vander(position - 0.5, 4), _ranks(trend.round(9)) / len(trend)])
+    ranks = np.column_stack([_ranks(truth), _ranks(predicted.round(9))])
+    left = ranks - known @ np.linalg.lstsq(known, ranks)[0]
+    if len(truth) < known.shape[1] + 3 or (left.std(axis=0) < 1e-6).any():
+        return None
+    return pcc(left[:, 0], left[:, 1])
+
+
 def mae(truth: Array, predicted: Array) -> float:
     return float(np.abs(truth - predicted).mean())
 

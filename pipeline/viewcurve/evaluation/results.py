@@ -12,6 +12,7 @@ _HEADINGS = {
     "features": "Features",
     "val_srcc": "Val SRCC",
     "srcc": "SRCC",
+    "srcc_beyond_position": "Beyond position",
     "srcc_per_rater": "SRCC per rater",
     "mae": "MAE",
     "rmse": "RMSE",

@@ -23,9 +23,12 @@ def of_curves(pairs: Sequence[tuple[Array, Array]], settings: Metrics) -> Scores
     each = [_of_one(*pair, settings) for pair in pairs]
     truth, predicted = map(np.concatenate, zip(*pairs, strict=True))
     pooled = _of_one(truth, predicted, settings)
+    count = len(each)
+    if len(truth) == count:  # whole clips, which can only be compared with each other
+        each = [pooled]
     return {name: _mean(scores[name] for scores in each) for name in pooled} | {
-        "videos": len(each),
-        "constant_videos": sum(scores["srcc"] is None for scores in each),
+        "videos": count,
+        "constant_videos": sum(scores["srcc"] is None for scores in each) * (count // len(each)),
         "pooled": pooled,
     }
 
@@ -35,6 +38,10 @@ def of_table(held_out: pd.DataFrame, settings: Metrics) -> Scores:
     videos = [rows for _, rows in held_out.groupby("video")]
     pairs = [(rows[columns.TARGET].to_numpy(), rows["score"].to_numpy()) for rows in videos]
     scores = of_curves(pairs, settings)
+    given = [columns.TARGET, "score", columns.POSITION, columns.TREND]
+    scores["srcc_beyond_position"] = _mean(
+        metrics.partial_srcc(*rows[given].dropna().to_numpy().T) for rows in videos
+    )
     if raters := columns.raters(held_out):
         scores["srcc_per_rater"] = _mean(
             _mean(

@@ -51,6 +51,11 @@ def rounds(
     return {name: _parts(units, _fold_as_test(units, name), settings, with_val) for name in names}
 
 
+def describe(split: pd.DataFrame) -> str:
+    counts = split["part"].value_counts()
+    return ", ".join(f"{counts[part]} {part}" for part in ("train", "val", "test")) + " videos"
+
+
 def _units(videos: pd.DataFrame, labelled: Collection[str], seed: int) -> pd.DataFrame:
     """The labelled videos, by category and in seeded order, each with the unit that it moves in.
 

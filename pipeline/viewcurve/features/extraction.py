@@ -91,7 +91,7 @@ def _compute_all(work: dict[Media, list[_Job]], store: Store) -> None:
     threads = min(8, max(1, machine.cores() // (2 * workers)))
     stop = Event()
     total = sum(media.rows for media in work)
-    with console.progress("extract", total, "s") as bar, ThreadPoolExecutor(workers) as pool:
+    with console.progress("extract", total, "row") as bar, ThreadPoolExecutor(workers) as pool:
 
         def advance(seconds: int) -> None:
             if stop.is_set():

@@ -1,20 +1,41 @@
-"""The one reader of users' tables. Every cell is text until a caller asks for something else."""
+"""The one reader of users' tables: delimited text, workbooks and Parquet.
+
+Every cell is text until a caller asks for something else.
+"""
 
 import csv
+import gzip
 import io
 import re
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from bs4 import UnicodeDammit
+from python_calamine import CalamineError
 
+from viewcurve import errors
 from viewcurve.errors import InputError, suggest
 
+TEXT = (".csv", ".tsv", ".txt")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+SUFFIXES = (*TEXT, *WORKBOOKS, ".parquet")
+TITLE_LINES = 50  # how far down the header may be
 _DELIMITERS = ",;\t|"
-_TITLE_LINES = 50  # how far down the header may be
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    names: list[str]
+    delimiter: str = ","  # a typed file counts as having commas: its decimal mark is a point
 
 
 @dataclass(frozen=True)
@@ -22,6 +43,7 @@ class Table:
     path: Path
     cells: pd.DataFrame  # stripped text, indexed by line number
     delimiter: str
+    refused: set[int] = field(default_factory=set)  # lines; any only while problems are collected
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells
@@ -39,14 +61,19 @@ class Table:
         odd = ~text.str.isascii()
         return (text.mask(odd, text[odd].str.normalize("NFKC")) if odd.any() else text).str.lower()
 
-    def error(self, line: int, message: str) -> InputError:
-        return InputError(f"{self.path}, line {line}: {message}")
+    def refuse_lines(self, lines: Sequence[int], message: str) -> None:
+        """Report a problem with the first of these lines, which the others share."""
+        more = f" (and {len(lines) - 1} more like it)" if len(lines) > 1 else ""
+        self.refused.update(lines)
+        errors.report(InputError(f"{self.path}, line {lines[0]}: {message}{more}"))
 
     def refuse(self, bad: pd.Series, column: str, message: str) -> None:
-        """Stop at the first bad cell of a column, if there is one."""
-        if bad.any():
-            line = bad.idxmax()
-            raise self.error(line, f"{column} is {self.cells[column][line]!r}. {message}")
+        """Report the bad cells of a column, if it has any on lines that have passed so far."""
+        if bad.any() and len(lines := bad.index[bad & ~bad.index.isin(self.refused)]):
+            self.refuse_lines(lines, f"{column} is {self.cells[column][lines[0]]!r}. {message}")
+
+    def passed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[~rows.index.isin(self.refused)]
 
 
 def column_name(header: str) -> str:
@@ -54,64 +81,148 @@ def column_name(header: str) -> str:
     return re.sub(r"\s+", "_", header.strip().lower())
 
 
-def read(path: Path, key: str) -> Table:
-    """The table whose header is the first line that names the column `key`."""
-    if not path.is_file():
-        raise InputError(f"{path} is missing. Add it; docs/data.md shows its form.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    text = io.StringIO(decoded.unicode_markup, newline=None)
-    header_line, delimiter, names = _header(path, text, key)
+def suffix(path: Path) -> str:
+    """The file's kind, whether or not it is gzipped."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
-    try:  # The spare column catches a row that is one cell too long.
+
+def opened(path: Path) -> IO[bytes]:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # type: ignore[return-value]
+
+
+def read(path: Path, known: str, content: bytes | None = None) -> Table:
+    """The table under the line that has most column names matching the pattern `known`."""
+    try:
+        if content is None:
+            with opened(path) as file:
+                content = file.read()
+        if suffix(path) == ".parquet":
+            return _table(path, *_parquet(content))
+        if suffix(path) in WORKBOOKS:
+            return _table(path, *_workbook(path, content, known))
+    except (pa.ArrowException, CalamineError, gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError(f"{path} is damaged, or not what its name says. Save it again.") from None
+    text = _decoded(content)
+    if not (header := find_header(text, known)):
+        raise _no_header(path)
+    text.seek(0)
+    for _ in range(header.line):
+        text.readline()
+    return _table(path, header, _delimited(path, text, header))
+
+
+def read_tabbed(path: Path, names: list[str]) -> Table:
+    """Tab-separated text with no header and no quoting."""
+    header = Header(0, names, "\t")
+    return _table(
+        path, header, _delimited(path, _decoded(path.read_bytes()), header, csv.QUOTE_NONE)
+    )
+
+
+def find_header(lines: Iterable[str], known: str) -> Header | None:
+    candidates = [
+        Header(number, [column_name(cell) for cell in cells], delimiter)
+        for number, line in enumerate(islice(lines, TITLE_LINES), start=1)
+        for delimiter in _DELIMITERS
+        for cells in csv.reader(
+            [line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True
+        )
+    ]
+    return _best(candidates, known)
+
+
+def _best(candidates: list[Header], known: str) -> Header | None:
+    def likeness(header: Header) -> tuple[int, int]:
+        return sum(bool(re.fullmatch(known, name)) for name in header.names), len(header.names)
+
+    best = max(candidates, key=likeness, default=None)
+    return best if best and likeness(best)[0] else None
+
+
+def _decoded(content: bytes) -> io.StringIO:
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    return io.StringIO(decoded.unicode_markup, newline=None)
+
+
+def _delimited(
+    path: Path, text: io.StringIO, header: Header, quoting: int = csv.QUOTE_MINIMAL
+) -> pd.DataFrame:
+    spare = len(header.names)  # one more column, to catch a row that is a cell too long
+    try:
         cells = pd.read_csv(
             text,
-            sep=delimiter,
+            sep=header.delimiter,
             header=None,
-            names=range(len(names) + 1),
+            names=range(spare + 1),
             dtype=str,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
+            quoting=quoting,
         ).fillna("")
     except pd.errors.ParserError as error:
-        reason = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + header_line), str(error))
+        reason = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + header.line), str(error))
         raise InputError(f"{path}: {reason.strip()}. Check its quotes and separators.") from None
-    if not isinstance(cells.index, pd.RangeIndex):  # what pandas makes of a long first row
-        raise _too_many_cells(path, header_line + 1, delimiter)
 
-    heights = 1 + sum(cells[c].str.count("\n").to_numpy() for c in cells)
-    cells.index = header_line + 1 + np.cumsum(heights) - heights
-    cells = cells.apply(lambda column: column.str.strip())
-    if (spill := cells.pop(len(names)) != "").any():
-        raise _too_many_cells(path, spill.idxmax(), delimiter)
-    cells.columns = names
-    cells = cells.loc[(cells != "").any(axis=1), [bool(name) for name in names]]
-    # Files joined end to end repeat their header.
-    repeats = cells[cells[key].str.lower() == key].map(column_name).eq(cells.columns).all(axis=1)
-    return Table(path, cells.drop(repeats.index[repeats]), delimiter)
-
-
-def _header(path: Path, text: io.StringIO, key: str) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(islice(text, _TITLE_LINES), start=1):
-        for delimiter in _DELIMITERS:
-            rows = csv.reader(
-                [line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True
-            )
-            names = [column_name(cell) for cell in next(rows)]
-            if key in names:
-                if twice := next((n for n in names if n and names.count(n) > 1), None):
-                    raise InputError(
-                        f"{path}, line {number}: '{twice}' heads two columns. Keep one."
-                    )
-                return number, delimiter, names
+    line = header.line + 1
+    if isinstance(cells.index, pd.RangeIndex):  # else the first row was far too long
+        heights = 1 + sum(cells[c].str.count("\n").to_numpy() for c in cells)
+        cells.index = line + np.cumsum(heights) - heights
+        if not (spill := cells.pop(spare).str.strip() != "").any():
+            return cells
+        line = spill.idxmax()
     raise InputError(
-        f"{path} has no header with a '{key}' column. Save it as CSV, with the column names above "
-        "the rows; docs/data.md shows its form."
+        f"{path}, line {line}: there are more cells than the header has names. "
+        f"Put quotes around any value that holds {header.delimiter!r}."
     )
 
 
-def _too_many_cells(path: Path, line: int, delimiter: str) -> InputError:
+def _workbook(path: Path, content: bytes, known: str) -> tuple[Header, pd.DataFrame]:
+    """The one sheet that has a header we know."""
+    sheets = pd.read_excel(
+        io.BytesIO(content), None, header=None, dtype=str, na_filter=False, engine="calamine"
+    )
+    found = {}
+    for name, cells in sheets.items():
+        cells.index += 1
+        tops = cells.head(TITLE_LINES).iterrows()
+        if header := _best([Header(n, list(map(column_name, row))) for n, row in tops], known):
+            found[name] = header, cells.iloc[header.line :]
+    if len(found) > 1:
+        raise InputError(f"{path} has tables on the sheets {errors.some(found)}. Keep one.")
+    if not found:
+        raise _no_header(path)
+    return found.popitem()[1]
+
+
+def _parquet(content: bytes) -> tuple[Header, pd.DataFrame]:
+    table = pq.read_table(pa.BufferReader(content))
+    flat = [f.name for f in table.schema if not pa.types.is_nested(f.type)]
+    flat = [name for name in flat if not name.startswith("__index_level_")]
+    texts = {}
+    for number, name in enumerate(flat):
+        column = table[name]
+        if pa.types.is_duration(column.type):
+            column = pa.array(column.to_pandas().dt.total_seconds())
+        texts[number] = column.cast(pa.string()).fill_null("").to_pandas()
+    cells = pd.DataFrame(texts).set_axis(range(1, len(table) + 1))
+    return Header(0, list(map(column_name, flat))), cells
+
+
+def _table(path: Path, header: Header, cells: pd.DataFrame) -> Table:
+    names = header.names
+    if twice := next((name for name in names if name and names.count(name) > 1), None):
+        raise InputError(f"{path}, line {header.line}: '{twice}' heads two columns. Keep one.")
+    cells = cells.astype(str).apply(lambda column: column.str.strip()).set_axis(names, axis=1)
+    cells = cells.loc[(cells != "").any(axis=1), [bool(name) for name in names]]
+    # Files joined end to end repeat their header.
+    suspects = cells[cells.iloc[:, 0].str.lower().str.replace(" ", "_") == cells.columns[0]]
+    repeats = suspects.map(column_name).eq(cells.columns).all(axis=1)
+    return Table(path, cells.drop(repeats.index[repeats]), header.delimiter)
+
+
+def _no_header(path: Path) -> InputError:
     return InputError(
-        f"{path}, line {line}: there are more cells than the header has names. "
-        f"Put quotes around any value that holds {delimiter!r}."
+        f"{path} has no header that we know, such as `video,second,views`. Put the column names "
+        "above the rows; docs/data.md shows the forms."
     )

@@ -50,18 +50,28 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
             points = {"."}
         if len(shown[column]) > 1:
             table.refuse(~fit["."], column, "Other rows have a decimal point. Use one mark.")
+            points = {"."}
         if len(points) != 1:
             message = "That could be thousands or decimals. Remove thousands separators, or save "
             table.refuse(text.str.contains("[.,]"), column, message + "with commas between cells.")
         point = max(points, default=".")
-        plain = text.str.replace(rf"[^\d{point}e+-]", "", regex=True).str.replace(",", ".")
+        plain = (
+            text[fit[point]].str.replace(rf"[^\d{point}e+-]", "", regex=True).str.replace(",", ".")
+        )
         values = plain.astype("float64[pyarrow]").astype(float)
         table.refuse(~np.isfinite(values), column, "That is too large. Check the cell.")
-        percent = texts[column].str.endswith("%")
+        percent = texts[column][fit[point]].str.endswith("%")
         if percent.any():
             table.refuse(~percent & (values != 0), column, "Other rows end in %. Use one unit.")
         known[column].update(values / 100 if percent.any() else values)
-    return pd.DataFrame(known)
+    return pd.DataFrame(known, index=table.cells.index)
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    """Whether the column is meant for numbers: it is blank, or at least half of it is numbers."""
+    text = table.plain(column).str.replace("\u2212", "-")
+    text = text[~text.isin(_BLANK)].str.rstrip("% ")
+    return bool(2 * text.str.fullmatch("|".join(_NUMBER.values())).sum() >= len(text))
 
 
 def dates(table: Table, column: str) -> pd.Series:
