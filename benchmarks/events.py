@@ -23,9 +23,11 @@ _LOG = f"""
         (hash(n) % {_SECONDS * 1000}) / 1000 AS position
     FROM numbered
 """
-_READ = (
-    "import duckdb, sys; duckdb.execute('SELECT max(COLUMNS(*)) FROM query_table(?)', sys.argv[1:])"
-)
+_READ = """
+import duckdb, sys
+duckdb.execute("SET enable_progress_bar = false")
+duckdb.execute("SELECT max(COLUMNS(*)) FROM query_table(?)", sys.argv[1:])
+"""
 
 
 def main() -> None:

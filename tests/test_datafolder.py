@@ -74,7 +74,19 @@ def test_files_may_share_a_curve_out_but_not_disagree(data):
     assert read(data)[0]["target"].tolist() == [1, 2]
 
     put(data, {"audience/a.csv": exports.studio(RISING)})
-    with pytest.raises(InputError, match=r"a\.1\.csv and .*a\.csv give different 'views' for a"):
+    with pytest.raises(InputError, match=r"a\.2\.csv and .*a\.csv give different 'views' for a"):
+        read(data)
+
+
+def test_a_blank_target_keeps_the_other_files_values_and_clips_do_not_mix_with_curves(data):
+    put(
+        data, {"audience/a.csv": "second,views\n0,1\n1,\n", "audience/a.x.csv": "time,exits\n1,5\n"}
+    )
+    np.testing.assert_array_equal(read(data)[0][["target", "exits"]], [[1, np.nan], [np.nan, 5]])
+
+    put(data, {"labels.csv": "video,views,memorability\nb,1000,0.5\n"})
+    assert read(data, "memorability")[0]["target"].tolist() == [0.5]
+    with pytest.raises(InputError, match=r"labels\.csv labels whole clips, but"):
         read(data)
 
 
@@ -135,7 +147,7 @@ def test_check_lists_every_problem_at_once(data, tmp_path):
         "c.json is not a retention report",
         "z.csv is named after its video",
         "log.csv, line 3: the event 'scrub'",
-        "log.csv, line 4: there is no video 'y'",
+        "log.csv, line 4: there is no such video",
     ]
     assert [pattern for pattern in expected if not re.search(pattern, printed)] == []
     assert f"Problems: {len(expected)}\n" in printed

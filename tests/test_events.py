@@ -1,7 +1,9 @@
 import gzip
 import json
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -128,7 +130,10 @@ def test_a_logged_origin_of_a_seek_beats_the_inferred_one():
         ("event", "my secret words", "line 4: the event here is not"),
         ("position", 6500, "line 4: the position is 6500 s, but 007 lasts 10 s.*milliseconds"),
         ("position", None, "line 4: its position is not in seconds"),
-        ("time", "03/04/2024 10:00", "line 4: its time is none we can read"),
+        ("time", "03/04/2024 10:00", "line 4: .*time is"),
+        ("position", "my secret words", "line 4: .*position is"),
+        ("position", "50%", "line 4: .*position is"),
+        ("time", "31-01-24 23:59:59", "line 4: .*time is"),
         ("viewer", None, "line 4: it names no viewer"),
     ],
 )
@@ -160,6 +165,36 @@ def test_a_missing_column_is_named_with_its_param():
         viewcurve.labels(save(log().drop(columns="time"), "a.csv"))
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t.assign(time=(t["time"] - START) * 1000), "times do not advance"),
+        (lambda t: t.assign(time=t["time"] / 86400 + 25569), "times do not advance"),
+        (lambda t: t.assign(time=t["time"] // 60 * 60), "A spreadsheet rounds them"),
+        (lambda t: t.assign(from_position=2500), "looks like milliseconds"),
+        (lambda t: t.rename(columns={"video": "video_id"}), "'video_id' may be meant"),
+        (lambda t: t.set_axis(["u", "video", "time", "a", "p", "x"], axis=1), "like an event log"),
+    ],
+)
+def test_a_log_that_would_be_misread_is_refused(change, message):
+    with pytest.raises(InputError, match=f"a.csv.*{message}"):
+        viewcurve.labels(save(change(log()), "a.csv"), 10)
+
+
+def test_json_lines_may_leave_out_what_does_not_apply():
+    text = log().to_json(orient="records", lines=True)
+    Path("a.jsonl").write_text('{"viewer": "ann", "event": "ignore"}\n' + text)
+
+    assert_expected("a.jsonl")
+
+
+def test_logs_joined_end_to_end_read_as_one():
+    halves = [part.to_csv(index=False) for part in (log()[:5], log()[5:])]
+    Path("a.csv.gz").write_bytes(gzip.compress(",,,,,\n".join(halves).encode()))
+
+    assert_expected("a.csv.gz")
+
+
 def naive(rows, end):
     """The definitions in docs/audience.md, one viewer and one second at a time. In milliseconds."""
     counts, seconds = Counter(), range(-(-end // 1000))
@@ -176,29 +211,35 @@ def naive(rows, end):
             counts.update((video, name, t) for t in seconds if low <= 1000 * t < high)
 
         state, last, at, since = "closed", None, 0, 0
-        for time, event, position in sorted(events):
+        events = sorted(events, key=lambda e: (e[1] > Event.EXIT, *e))
+        for n, (one, two) in enumerate(pairwise(list(events))):
+            if (one[0], one[1], two[1]) == (two[0], Event.PAUSE, Event.PLAY) and one[2] > two[2]:
+                events[n : n + 2] = two, one
+        for time, event, position in events:
             position = min(position, end)
             if event in (Event.COMMENT, Event.LIKE):
                 mark(
                     "bullet_screens" if event == Event.COMMENT else "bullet_screen_likes", position
                 )
                 continue
+            origin = at + (time - since if state == "playing" else 0)
+            lost = event in (Event.PLAY, Event.SEEK) and origin > end + 60_000
+            if lost and at < end:
+                mark("exits", at)
             if event != Event.SEEK:
-                if state == "playing":
+                if state == "playing" and not lost:
                     cover("views", at, position)
                 if event == Event.EXIT and last != Event.EXIT and position < end:
                     mark("exits", position)
                 state = {Event.PLAY: "playing", Event.PAUSE: "paused", Event.EXIT: "closed"}[event]
-            elif state != "closed":
-                origin = at + (time - since if state == "playing" else 0)
-                if origin <= end + 60_000:
-                    origin = min(origin, end)
-                    cover("views", at, origin)
-                    if position != origin:
-                        kind = "fast_forward" if position > origin else "rewind"
-                        mark(f"{kind}_starts", origin)
-                        mark(f"{kind}_ends", position)
-                        cover(f"{kind}_skips", *sorted([origin, position]))
+            elif state != "closed" and not lost:
+                origin = min(origin, end)
+                cover("views", at, origin)
+                if position != origin:
+                    kind = "fast_forward" if position > origin else "rewind"
+                    mark(f"{kind}_starts", origin)
+                    mark(f"{kind}_ends", position)
+                    cover(f"{kind}_skips", *sorted([origin, position]))
             last, at, since = event, position, time
         if state != "closed" and at < end:
             mark("exits", at)
@@ -211,7 +252,9 @@ def naive(rows, end):
         st.tuples(
             st.sampled_from(["ann", "bob"]),
             st.sampled_from(["a", "b"]),
-            st.one_of(st.integers(0, 30), st.integers(0, 400)).map(lambda n: 250 * n),
+            st.one_of(st.integers(0, 2), st.integers(0, 30), st.integers(0, 400)).map(
+                lambda n: 250 * n
+            ),
             st.sampled_from(["play", "play", "pause", "seek", "seek", "exit", "comment", "like"]),
             st.integers(0, 26).map(lambda n: 250 * n),
         ),
@@ -224,7 +267,10 @@ def test_counts_agree_with_a_naive_count_viewer_by_viewer(rows, end):
     table = pd.DataFrame(rows + rows[:3], columns=COLUMNS)
     table[["time", "position"]] /= 1000
 
-    counts = viewcurve.labels(save(table, "a.parquet"), end / 1000)
+    with mock.patch.object(
+        counting.Counter, "doubt_about_times", return_value=None
+    ):  # they are random
+        counts = viewcurve.labels(save(table, "a.parquet"), end / 1000)
 
     expected = naive(rows, end)
     for name in counting.COUNTS:

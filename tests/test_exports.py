@@ -44,6 +44,22 @@ def test_studio_in_english_and_as_a_german_spreadsheet_saves_it():
     assert_is_the_curve(write("-pilot.1.csv", f"Zuschauerbindung\n\n{german}", "utf-16"))
 
 
+def test_studios_columns_go_by_name_and_brackets_may_be_wide():
+    rows = "".join(f"-5,{100 * value:.2f},{n}\n" for n, value in enumerate(CURVE))
+    header = (
+        "Compared to other videos (%),Absolute audience retention (%),Video position \uff08%\uff09"
+    )
+
+    assert_is_the_curve(write("-pilot.1.csv", f"{header}\n{rows}"))
+
+
+def test_minutes_and_seconds_that_a_spreadsheet_took_for_hours_are_refused():
+    pd.DataFrame({"time": [time(0, 1), time(0, 2)], "views": 1}).to_excel("a.xlsx", index=False)
+
+    with pytest.raises(InputError, match=r"a\.xlsx, line 2: .*hours and minutes"):
+        viewcurve.labels("a.xlsx")
+
+
 def test_studios_zip_gives_the_curve_of_all_viewers():
     with zipfile.ZipFile("-pilot.1.zip", "w") as archive:
         archive.writestr("Organic.csv", exports.studio(CURVE / 2))
@@ -78,7 +94,7 @@ def test_percents_take_the_true_length_of_a_video_beside_the_file():
     ],
 )
 def test_bullet_screens_are_counted_by_second_in_each_layout(fields):
-    comments = [f'<d p="{fields.format(s=ms / 1000, ms=ms)}">hi</d>' for ms in (2999, 10, 2000)]
+    comments = [f'<d p="{fields.format(s=ms / 1000, ms=ms)}">hi\x08</d>' for ms in (2999, 10, 2000)]
     write("a.xml", f'<?xml version="2.0" encoding="UTF-8"?><i>{"".join(comments)}</i>')
 
     assert rows("a.xml", duration=3.5) == [["a", t, t + 1, n] for t, n in enumerate([1, 0, 2, 0])]
@@ -98,6 +114,10 @@ def test_bullet_screens_are_counted_by_second_in_each_layout(fields):
         ("a.json", '{\n"rows": ', "line 2: it is broken here"),
         ("a.csv", "Video position (%),Absolute audience retention (%)\n0,\n", "has no curve in it"),
         ("a.csv", exports.studio(CURVE) + "3,50\n", "line 102: .* another row above"),
+        ("a.csv", "Video position (%),Relative retention (%)\n0,5\n", "no column of absolute"),
+        ("a.csv", "video,start_ms,end_ms,views\na,0,900,1\n", "looks like milliseconds"),
+        ("a.csv", "video_id,second,views\nb,0,1\n", "'video_id' may be meant"),
+        ("a.csv", 'second,views,note\n0,1,"a\n1,2,b\n2,3,"c\n', "line 2: a quote opens here"),
         ("a.zip", "no zip", "is not a zip"),
         ("a.xml", "<i></i>", "has no curve in it"),
         ("a.xml", '<i><d p="60,1,25,255,1439126550,0,a,1">hi</d></i>', "come too late"),
@@ -112,7 +132,7 @@ def test_bullet_screens_are_counted_by_second_in_each_layout(fields):
         ("a.csv", "Frame,views\n0,1\n25,2\n", "'frame' looks like milliseconds or frame numbers"),
         ("a.csv", "video,t,views\na,0,1\na,1,2\n", "line 3: .*no column says when"),
     ],
-    ids=range(20),
+    ids=lambda value: value[:12],
 )
 def test_a_file_that_cannot_be_used_is_reported_by_name(name, text, message):
     with pytest.raises(InputError, match=f"^{name}.*{message}"):

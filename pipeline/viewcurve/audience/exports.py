@@ -3,8 +3,10 @@
 A curve of how much each part was watched is called `views`, whatever its unit.
 """
 
+import io
 import json
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +25,7 @@ from viewcurve.tables import reader, values
 from viewcurve.tables.reader import Table
 
 INFO = ".info.json"
-STUDIO = r".*\(%\)"  # Studio's headers are in the user's language, but all end so
+STUDIO = r".*\(.*%.*\)"  # Studio's headers are in the user's language, but all end so
 _MOST_BYTES = 10 << 20  # of a table in Studio's zip, which has a hundred rows
 
 
@@ -34,17 +36,24 @@ class NoCurveError(InputError):
 
 def is_studio(table: Table) -> bool:
     names = list(table.cells)
-    return len(names) > 1 and all(name.endswith("(%)") for name in names[:2])
+    return len(names) > 1 and all(re.fullmatch(STUDIO, name) for name in names[:2])
 
 
 def studio(table: Table, duration_s: float | None) -> pd.DataFrame:
     """YouTube Studio's retention: a row for each percent of the video, from its start."""
-    position, retention, *_ = table.cells
+    # By name in English; in other languages, by Studio's order.
+    names = [name for name in table.cells if not re.search("compared|relative", name)]
+    position, *others = sorted(names or [""], key=lambda name: "position" not in name)
+    if not others:
+        raise NoCurveError(table.path, "it has no column of absolute retention")
+    retention = min(others, key=lambda name: "absolute" not in name)
     percents = values.numbers(table, [position, retention])
     for column in percents:  # cells that end in % have been divided already
         percents[column] *= 100 if table.text(column).str.endswith("%").any() else 1
     start = percents[position].round(6)
-    table.refuse(~start.isin(range(101)), position, "Studio's positions are 0 to 99.")
+    table.refuse(
+        ~start.isin(range(100 + (start.min() == 0))), position, "Studio's positions are 0 to 99."
+    )
     table.refuse(start.duplicated(), position, "It has another row above. Keep one curve.")
     curve = table.passed(percents.assign(start=start)[start < 100])
     return _stretched(
@@ -58,15 +67,15 @@ def studio(table: Table, duration_s: float | None) -> pd.DataFrame:
 
 def studio_zip(path: Path, duration_s: float | None) -> pd.DataFrame:
     """All.csv; or in another language, the one table of retention."""
-    tables = {}
+    tables = []
     with _understood(path, "a zip from YouTube Studio"), zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             name = Path(member.filename).name
             if reader.suffix(Path(name)) == ".csv" and member.file_size <= _MOST_BYTES:
                 content = archive.read(member)
-                if b"(%)" in content and not name.startswith("."):
-                    tables[name.lower()] = path / name, content
-    chosen = [tables["all.csv"]] if "all.csv" in tables else tables.values()
+                if b"%" in content and not name.startswith("."):
+                    tables.append((path / name, content))
+    chosen = [table for table in tables if table[0].name.lower() == "all.csv"] or tables
     curves = [t for name, content in chosen if is_studio(t := reader.read(name, STUDIO, content))]
     if not curves:
         raise NoCurveError(path, "none of its tables is one of audience retention")
@@ -75,6 +84,8 @@ def studio_zip(path: Path, duration_s: float | None) -> pd.DataFrame:
         raise InputError(
             f"{path} has several curves ({found}). Unpack it, and keep the one for all."
         )
+    if curves[0].path.name.lower() != "all.csv":
+        console.say(f"{path}: taking {curves[0].path.name}, its only curve")
     return studio(curves[0], duration_s)
 
 
@@ -125,7 +136,9 @@ def bullet_screens(path: Path, id: str, duration_s: float | None) -> pd.DataFram
     """Comments a second, from danmaku XML. Their text and their authors are not kept."""
     times_s = []
     with _understood(path, "bullet-screen XML"):
-        for _, element in ElementTree.iterparse(str(path)):
+        # Sites pass on comments with control characters, which XML forbids.
+        content = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", path.read_bytes())
+        for _, element in ElementTree.iterparse(io.BytesIO(content)):
             if element.tag == "d":
                 times_s.append(_comment_time_s(element.attrib["p"].split(",")))
             element.clear()

@@ -1,13 +1,14 @@
 """Tell what each audience file is, and read it into spans."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from viewcurve import errors
 from viewcurve.audience import exports, plain
+from viewcurve.audience.columns import SPAN
 from viewcurve.audience.events import loading, logs
 from viewcurve.audience.events.format import LogFormat
 from viewcurve.audience.events.loading import Log
@@ -37,7 +38,14 @@ def read(
     if pending := [log for log in found if isinstance(log, Log)]:
         counts = logs.read(pending, videos, form)
         parts.append(Part(pending[0].path, counts, list(counts)))
-    return [part for part in parts if len(part.labels.columns)]
+    return [
+        replace(
+            part,
+            labels=part.labels[[c for c in part.labels if c in SPAN or not wanted or wanted(c)]],
+        )
+        for part in parts
+        if len(part.labels.columns)
+    ]
 
 
 def _read_one(
@@ -45,11 +53,16 @@ def _read_one(
 ) -> Part | Log:
     kind, table = reader.suffix(path), None
     if loading.is_streamed(path, form):
-        return Log(path, name or "")
+        return Log(path, videos.named_by(name or "") or "")
     if kind in reader.SUFFIXES:
         table = reader.read(path, "|".join([plain.KNOWN, exports.STUDIO, form.known]))
         if form.describes(list(table.cells)):
-            return Log(path, name or "", table)
+            return Log(path, videos.named_by(name or "") or "", table)
+        if column := form.event_column(table.cells):
+            raise InputError(
+                f"{path} looks like an event log, by its column '{column}'. Name its viewer, event "
+                "and position columns in params.yaml, under event_logs.columns."
+            )
         if not exports.is_studio(table):
             return Part(path, plain.read(table, name, videos, wanted), list(table.cells))
     elif path.suffix.lower() not in (".zip", ".json", ".xml"):

@@ -1,6 +1,7 @@
 """Which videos the labels may speak of, and how long those are."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -14,7 +15,7 @@ from viewcurve.sources import Source
 from viewcurve.tables.reader import Table
 
 END_TOLERANCE_S = 1.0  # platforms round a video's length
-_MOST_NAMED = 20
+MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -42,30 +43,40 @@ class Videos:
     def duration_s(self, id: str) -> float | None:
         return (self.durations_s or {}).get(id, self.any_duration_s)
 
-    def unknown(self, name: str) -> str:
+    def unknown(self, name: str, quoted: bool = True) -> str:
+        video = f"video {name!r}" if quoted else "such video"
         return (
-            f"there is no video {name!r} under videos/ or features/. Add the file, or mend or "
+            f"there is no {video} under videos/ or features/. Add the file, or mend or "
             f"remove its labels. {suggest(name, self.durations_s or ())}"
         ).strip()
 
-    def of_file(self, path: Path, name: str) -> str:
+    def named_by(self, name: str) -> str | None:
         """The video that a file is named after. `pilot.studio` names `pilot`, if it must."""
-        prefix = name
-        while prefix:
-            if id := self.id(prefix):
-                return id
-            prefix = prefix.rpartition(".")[0]
-        raise InputError(f"{path} is named after its video, but {self.unknown(name)}")
+        while name and not self.id(name):
+            name = name.rpartition(".")[0]
+        return self.id(name) if name else None
+
+    def of_file(self, path: Path, name: str) -> str:
+        if not (id := self.named_by(name)):
+            raise InputError(f"{path} is named after its video, but {self.unknown(name)}")
+        return id
 
     def of_rows(self, table: Table, column: str = "video") -> pd.Series:
         written = table.text(column)
         table.refuse(written == "", column, "Every row needs its video's id.")
         ids = {name: self.id(name) for name in written.unique() if name}
         unknown = [name for name, id in ids.items() if id is None]
-        for name in unknown[:_MOST_NAMED]:
+        for name in unknown[:MOST_NAMED]:
             table.refuse_lines(written.index[written == name], self.unknown(name))
         table.refuse(written.isin(unknown), column, "There is no such video either.")
         return written.map(ids).astype(str)
+
+
+def refuse_other_id_column(path: Path, columns: Iterable[str], cure: str) -> None:
+    """Or a file about many videos would pass for one about the video that it is named after."""
+    for name in columns:
+        if re.fullmatch(r"(video|episode|content|media|clip|file)_?(id|name|title)?", name):
+            raise InputError(f"{path} has no column 'video', but '{name}' may be meant. {cure}")
 
 
 def past_the_end(id: str, last_s: float, duration_s: float) -> str:

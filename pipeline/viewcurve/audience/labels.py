@@ -29,29 +29,35 @@ def read(
         return column == target or bool(columns.indicators([column]) + columns.raters([column]))
 
     files: dict[Path, str | None] = {}
-    if main := layout.table(folder, "labels"):
-        files[main] = None
+    with errors.carrying_on():
+        if main := layout.table(folder, "labels"):
+            files[main] = None
     files |= {
         p: name for p, name in layout.audience_files(folder).items() if not layout.is_captions(p)
     }
     parts = formats.read(files, videos, form or LogFormat(), wanted)
-    for part in parts:  # a whole clip is one span
-        lengths_s = part.labels["video"].map(videos.durations_s).astype(float)
-        part.labels.fillna({"start_s": 0.0, "end_s": lengths_s}, inplace=True)
-    parts += _heatmaps(sources, videos, parts)
+    parts += _heatmaps(sources, videos, parts) if target == "views" else []
 
     if not parts:
         raise InputError(
             f"{folder} has no labels that we can use. Add labels.csv, or platforms' exports or "
             f"event logs in {folder / layout.AUDIENCE}; docs/audience.md shows the forms."
         )
-    table = merging.merged(parts, target)
     where = f"{folder} has" if len(parts) > 1 else f"{parts[0].path} has"
-    if target not in table.columns.drop(SPAN):
+    if not any(target in part.labels.columns.drop(SPAN) for part in parts):
         found = {column for part in parts for column in part.columns} - {*SPAN, "second"}
         raise InputError(
             f"{where} no column '{target}' to take as the target. {suggest(target, found)}"
         )
+    for part in parts:
+        if list(part.labels) == SPAN:
+            console.say(f"{part.path} has no column '{target}', so it is not used.")
+    main_parts = [part for part in parts if target in part.labels]
+    if all(part.labels["start_s"].isna().all() for part in main_parts):
+        parts = main_parts  # indicators over time say nothing of a whole clip
+    table = merging.merged([part for part in parts if list(part.labels) != SPAN], target)
+    lengths_s = table["video"].map(videos.durations_s).astype(float)
+    table = table.fillna({"start_s": 0.0, "end_s": lengths_s})  # a whole clip is one span
     table = table[table.groupby("video")[target].transform("count") > 0]
     if table.empty:
         raise InputError(f"{where} no values under '{target}'. Fill in that column.")

@@ -1,5 +1,6 @@
 """Where in a data folder the audience files are."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,13 +34,13 @@ def is_captions(path: Path) -> bool:
 
 
 def audience_files(folder: Path) -> dict[Path, str]:
-    """Each with its name. Hidden files, a workbook's lock file and notes in Markdown are none."""
+    """Each with its name. Notes, and what systems and spreadsheets leave behind, are none."""
     root = folder / AUDIENCE
     return {
         path: name(path, root)
         for path in sorted(root.rglob("*"))
         if path.is_file()
-        and path.suffix != ".md"
+        and not re.fullmatch(r"(?i).*\.md|readme.*|thumbs\.db|desktop\.ini", path.name)
         and not any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
     }
 

@@ -30,6 +30,8 @@ def read(table: Table, name: str | None, videos: Videos, wanted: Wanted) -> pd.D
     """
     times = _time_columns(table)
     by_name = "video" not in table and name is not None
+    if by_name:
+        ids.refuse_other_id_column(table.path, table.cells, "Head it `video`.")
     video = videos.of_file(table.path, str(name)) if by_name else videos.of_rows(table)
     others = [column for column in table.cells if column not in ("video", *times)]
     chosen = list(filter(wanted, others)) if wanted else _numeric(table, others)
@@ -59,10 +61,18 @@ def _time_columns(table: Table) -> list[str]:
     )
     if start or end:
         return [start or _STARTS[0], end or _ENDS[0]]
+    if second in ("time", "time_s") and "duration" in table:
+        raise InputError(
+            f"{table.path}: is `duration` a span's or the video's? Use start_s and end_s."
+        )
     if second:
         return [second]
     other = next((name for name in table.cells if re.fullmatch(_OTHER_UNITS, name)), None)
-    if other and ("video" not in table or table.text("video").duplicated().any()):
+    if other and (
+        other.startswith(("start", "end"))
+        or "video" not in table
+        or table.text("video").duplicated().any()
+    ):
         raise InputError(
             f"{table.path}: '{other}' looks like milliseconds or frame numbers. Give times in "
             "seconds, under start_s and end_s, or second."

@@ -34,6 +34,9 @@ def labels(
         if not path.is_file():
             raise InputError(f"{path}: there is no such file. Check the path.")
         names[path] = layout.name(path, path.parent)
+    # pilot.comments.xml goes with pilot.csv.
+    family = Videos({name: name for name in names.values()})
+    names = {p: family.named_by(name.rpartition(".")[0]) or name for p, name in names.items()}
     known = Videos(None, {} if duration else _durations_beside(names), duration)
 
     captions = [videos.captions(path, known) for path in names if layout.is_captions(path)]
@@ -46,10 +49,8 @@ def labels(
         return pd.concat(captions, ignore_index=True)
 
     table = merging.merged(parts, "views")
-    if (whole := table["start_s"].isna()).all():
+    if table["start_s"].isna().all():
         table = table.drop(columns=["start_s", "end_s"])
-    elif whole.any():
-        raise InputError("Some files label whole clips and some spans. Convert them separately.")
     return table.merge(pd.concat(captions), how="left") if captions else table
 
 

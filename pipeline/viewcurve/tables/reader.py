@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import IO
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,7 @@ class Table:
     path: Path
     cells: pd.DataFrame  # stripped text, indexed by line number
     delimiter: str
+    private: bool = False  # whether messages must not quote its cells
     refused: set[int] = field(default_factory=set)  # lines; any only while problems are collected
 
     def __contains__(self, column: str) -> bool:
@@ -70,7 +72,8 @@ class Table:
     def refuse(self, bad: pd.Series, column: str, message: str) -> None:
         """Report the bad cells of a column, if it has any on lines that have passed so far."""
         if bad.any() and len(lines := bad.index[bad & ~bad.index.isin(self.refused)]):
-            self.refuse_lines(lines, f"{column} is {self.cells[column][lines[0]]!r}. {message}")
+            cell = "unclear" if self.private else repr(self.cells[column][lines[0]])
+            self.refuse_lines(lines, f"{column} is {cell}. {message}")
 
     def passed(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows[~rows.index.isin(self.refused)]
@@ -78,7 +81,7 @@ class Table:
 
 def column_name(header: str) -> str:
     """`Start s ` and `start_s` name one column."""
-    return re.sub(r"\s+", "_", header.strip().lower())
+    return re.sub(r"\s+", "_", normalize("NFKC", header).strip().lower())
 
 
 def suffix(path: Path) -> str:
@@ -168,6 +171,13 @@ def _delimited(
     if isinstance(cells.index, pd.RangeIndex):  # else the first row was far too long
         heights = 1 + sum(cells[c].str.count("\n").to_numpy() for c in cells)
         cells.index = line + np.cumsum(heights) - heights
+        # A quote that is never closed runs on to the next one, and takes whole rows with it.
+        row = f"\n(?:[^\n]*{re.escape(header.delimiter)}){{{max(spare - 1, 1)}}}"
+        if runs := [n for n, *r in cells[heights > 1].itertuples() if re.search(row, "".join(r))]:
+            raise InputError(
+                f"{path}, line {runs[0]}: a quote opens here and runs on over other rows. "
+                "Close or remove it."
+            )
         if not (spill := cells.pop(spare).str.strip() != "").any():
             return cells
         line = spill.idxmax()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from viewcurve.tables.reader import Table
+from viewcurve.tables.reader import WORKBOOKS, Table, suffix
 
 _BLANK = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null"]
 _SPACES = "[ '\u2019]"  # between thousands
@@ -37,6 +37,13 @@ def numbers(table: Table, columns: Sequence[str], times: Sequence[str] = ()) -> 
             parts = text[is_clock].str.replace(",", ".").str.extract(_CLOCK).astype(float)
             known[column][is_clock] = parts.fillna(0) @ np.array([3600.0, 60.0, 1.0])
             text = text.mask(is_clock, "")
+            if suffix(table.path) in WORKBOOKS and len(parts) > 1 and not parts[2].any():
+                message = (
+                    "A spreadsheet takes 1:02 for hours and minutes. Write seconds, or 0:01:02."
+                )
+                table.refuse(is_clock & (known[column] >= 60), column, message)
+        if column in times:
+            table.refuse(text.str.endswith("%"), column, "Give times in seconds, not percent.")
         texts[column] = text[text != ""]
 
     bare = {column: text.str.rstrip("% ") for column, text in texts.items()}
@@ -99,7 +106,7 @@ def _date(text: str, day_first: bool) -> datetime | None:
         )
     except (ValueError, OverflowError):
         return None
-    if one != other:  # dateutil took a missing part from the default
+    if one != other or not 1900 < one.year < 2200:  # they differ if a part came from the default
         return None
     leading = re.match(r"(\d\d?)[./-]\d\d?[./-]", text)
     if leading and int(leading[1]) != (one.day if day_first else one.month):

@@ -1,5 +1,6 @@
 """From events in order to counts a second. docs/audience.md gives these definitions in words."""
 
+import collections
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,6 +21,17 @@ class Counter:
         self._seconds = -(-durations_ms // 1000)
         self._offsets = np.concatenate([[0], np.cumsum(self._seconds + 1)])
         self._counts = {name: np.zeros(self._offsets[-1], np.int64) for name in COUNTS}
+        self._evidence: collections.Counter[str] = collections.Counter()
+
+    def doubt_about_times(self) -> str | None:
+        """Why the times cannot be trusted for the order of events, or for seeks' origins."""
+        seen = self._evidence
+        wrong = seen["unlikely"] if seen["inferred"] else seen["instant"]
+        if wrong > seen["stretches"] / 2:
+            return "the times do not advance with the positions while the player plays"
+        if seen["inferred"] and seen["whole_minutes"] == seen["events"] > 2:
+            return "the times are all whole minutes"
+        return None
 
     def of_video(self, video: int) -> dict[str, Array]:
         rows = slice(self._offsets[video], self._offsets[video + 1] - 1)
@@ -33,7 +45,13 @@ class Counter:
         fresh = _changes(*events.values())
         for name, kind in ("bullet_screens", Event.COMMENT), ("bullet_screen_likes", Event.LIKE):
             self._mark(name, events["video"], events["position"], fresh & (events["event"] == kind))
-        playback = fresh & (events["event"] <= Event.EXIT)
+        playback = np.flatnonzero(fresh & (events["event"] <= Event.EXIT))
+
+        # A pause at the same instant as a play, but further on, came after it.
+        viewer, video, time, event, position, _ = (column[playback] for column in events.values())
+        pair = (event[:-1] == Event.PAUSE) & (event[1:] == Event.PLAY) & (np.diff(position) < 0)
+        swap = np.flatnonzero(pair & ~_changes(viewer, video, time)[1:])
+        playback[swap], playback[swap + 1] = playback[swap + 1], playback[swap]
         self._add_playback(**{name: column[playback] for name, column in events.items()})
 
     def _add_playback(
@@ -56,9 +74,10 @@ class Counter:
         playing, previous = before == Event.PLAY, np.roll(position, 1)
 
         # Where the player had got to when the event came.
-        inferred = previous + playing * (time - np.roll(time, 1))
-        origin = np.where(from_position >= 0, from_position, inferred)
-        seen = ~seek | (origin <= end + LOST_MS)
+        elapsed = playing * (time - np.roll(time, 1))
+        origin = np.where(seek & (from_position >= 0), from_position, previous + elapsed)
+        stop = (event == Event.PAUSE) | (event == Event.EXIT)
+        seen = stop | (origin <= end + LOST_MS)
         reached = np.where(seek, np.minimum(origin, end), position)
         self._cover("views", video, previous, reached, playing & seen)
 
@@ -74,6 +93,19 @@ class Counter:
         said = (event == Event.EXIT) & (first | (np.roll(event, 1) != Event.EXIT))
         unsaid = np.roll(first, -1) & (state != Event.EXIT)
         self._mark("exits", video, position, (said | unsaid) & (position < end))
+        self._mark("exits", video, previous, ~seen & (previous < end))
+
+        played = position - previous
+        stretch = playing & stop & (played >= 2000) & (position < end)
+        evidence = {
+            "events": np.ones_like(first),
+            "whole_minutes": time % 60_000 == 0,
+            "inferred": playing & seek & (from_position < 0),
+            "stretches": stretch,
+            "instant": stretch & (elapsed == 0),
+            "unlikely": stretch & ((elapsed < played / 5) | (elapsed > played * 20)),
+        }
+        self._evidence.update({name: int(found.sum()) for name, found in evidence.items()})
 
     def _mark(self, name: str, video: Array, at: Array, chosen: Array) -> None:
         """Count one in the second that holds `at`. The very end counts as the last second."""

@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from typing import Self
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from viewcurve.settings import Settings
@@ -66,8 +67,15 @@ class LogFormat(Settings):
     @property
     def meanings(self) -> dict[str, Event]:
         given = {name.lower(): Event[ours.upper()] for ours, names in self.events for name in names}
-        return {event.name.lower(): event for event in Event} | given
+        own = {event.name.lower(): event for event in Event}
+        return {self.columns.event.lower(): Event.IGNORE} | own | given  # first, a repeated header
 
     def describes(self, names: list[str]) -> bool:
         """Whether a table with these columns is meant as a log."""
         return sum(self.headers[ours] in names for ours in ("viewer", "event", "position")) > 1
+
+    def event_column(self, cells: pd.DataFrame) -> str | None:
+        """A column that gives a table away as a log whose names we have not been told."""
+        playback = {name for name, event in self.meanings.items() if event <= Event.EXIT}
+        top = cells.head(1000)
+        return next((c for c in top if len(playback.intersection(top[c].str.lower())) > 1), None)

@@ -6,7 +6,8 @@ import shutil
 import uuid
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,14 +15,15 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from viewcurve.audience.events.format import LogFormat
+from viewcurve.audience import ids
+from viewcurve.audience.events.format import Event, LogFormat
 from viewcurve.errors import InputError
 from viewcurve.tables import reader, values
 from viewcurve.tables.reader import Table
 
 JSON_LINES = (".jsonl", ".ndjson")
 _STREAMED_BYTES = 8 << 20  # a smaller table may have been through a spreadsheet
-_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 20
 
 SCHEMA = """
     CREATE TABLE events (viewer UBIGINT, video VARCHAR, time BIGINT, event VARCHAR,
@@ -30,7 +32,7 @@ SCHEMA = """
     CREATE MACRO unix_ms(t) AS try_cast(
         t * CASE WHEN t < 1e11 THEN 1e3 WHEN t < 1e14 THEN 1 WHEN t < 1e17 THEN 1e-3 ELSE 1e-6 END
         AS BIGINT);
-    CREATE MACRO text_time_ms(t) AS CASE WHEN contains(t, '-') AND contains(t, ':')
+    CREATE MACRO text_time_ms(t) AS CASE WHEN t LIKE '____-%:%'
         THEN epoch_ms(try_cast(t AS TIMESTAMPTZ)) ELSE unix_ms(try_cast(t AS DOUBLE)) END;
     CREATE MACRO clock_s(parts) AS try_cast(parts[-1] AS DOUBLE) + 60 * try_cast(parts[-2] AS INT)
         + 3600 * try_cast(coalesce(parts[-3], '0') AS INT);
@@ -107,7 +109,7 @@ def _stream(
         header = reader.find_header(_head(path), form.known)
         assert header
         names = [
-            name if name in form.headers.values() else f"_{n}"
+            name if name and header.names.index(name) == n else f"_{n}"
             for n, name in enumerate(header.names)
         ]
         source = database.read_csv(
@@ -122,9 +124,11 @@ def _stream(
             compression=compression,
         )
         return source, header
-    # Only seeks have a from_position, so the first line may lack it.
-    keys = {reader.column_name(key): key for key in [form.columns.from_position, *_json_keys(path)]}
-    columns = {key: "VARCHAR" for name, key in keys.items() if name in form.headers.values()}
+    # Only seeks have a from_position, so the first lines may lack it.
+    if not (keys := _json_keys(path)):
+        raise InputError(f"{path} has no line that is a JSON object. Write one event a line.")
+    named = {reader.column_name(key): key for key in [form.columns.from_position, *keys]}
+    columns = dict.fromkeys(named.values(), "VARCHAR")
     source = database.read_json(
         str(link), columns=columns, format="newline_delimited", compression=compression
     )
@@ -141,12 +145,16 @@ def _insert(
     # Columns go by their number, so that no name of the user's enters the query.
     number = {reader.column_name(name): n for n, name in enumerate(source.columns)}
     found = {ours: number[theirs] for ours, theirs in form.headers.items() if theirs in number}
-    for ours in ("viewer", "time", "event", "position"):
-        if ours not in found:
+    for ours, theirs in form.headers.items():
+        if ours not in found and (ours != theirs or ours not in ("video", "from_position")):
             raise InputError(
-                f"{log.path} is an event log with no column '{form.headers[ours]}'. Name its "
+                f"{log.path} is an event log with no column '{theirs}'. Name its "
                 f"{ours} column in params.yaml, under event_logs.columns.{ours}."
             )
+
+    if "video" not in found:
+        cure = "Name it in params.yaml, under event_logs.columns.video."
+        ids.refuse_other_id_column(log.path, number, cure)
 
     def text(ours: str) -> str:
         return f"trim(#{found[ours] + 1}::VARCHAR)"
@@ -158,12 +166,17 @@ def _insert(
         return str(source.types[found[ours]])
 
     def place(ours: str) -> str:
-        if ours not in found:
-            return "NULL"
         seconds = f"text_s({number_text(ours)})"
         if kind(ours) in ("DOUBLE", "FLOAT", "BIGINT", "INTEGER"):
             seconds = f"#{found[ours] + 1}::DOUBLE"
+        elif kind(ours) == "INTERVAL":
+            seconds = f"epoch(#{found[ours] + 1})"
         return f"try_cast({seconds} * 1000 AS INTEGER)"
+
+    origin = "NULL"
+    if "from_position" in found:  # negative, and so refused, if it is there but unreadable
+        given = f"{text('from_position')} NOT IN ('', 'nan')"
+        origin = f"coalesce({place('from_position')}, CASE WHEN {given} THEN -1 END)"
 
     time = f"text_time_ms({number_text('time')})"
     if kind("time").startswith("TIMESTAMP"):
@@ -173,20 +186,27 @@ def _insert(
         f"""INSERT INTO events SELECT
             CASE WHEN {text("viewer")} <> '' THEN hash({text("viewer")}) END,
             {text("video") if "video" in found else "$name"}, {time}, lower({text("event")}),
-            {place("position")}, {place("from_position")}
+            {place("position")}, {origin}
         FROM log""",
         {} if "video" in found else {"name": log.name},
     )
 
 
 def _tidied(table: Table, form: LogFormat) -> pa.Table:
-    """The log's columns, with numbers and times read as in any other table."""
-    present = {ours: name for ours, name in form.headers.items() if name in table}
-    times = [present[ours] for ours in ("position", "from_position") if ours in present]
-    if "time" in present and not table.text(present["time"]).str.contains(r"\d[-/]\d").any():
-        times.append(present["time"])
-    cells = table.cells[list(present.values())].assign(**values.numbers(table, [], times))
-    return pa.Table.from_pandas(cells, preserve_index=False)
+    """The log with its numbers read as in any other table."""
+    headers, cells = form.headers, table.cells
+    if headers["event"] in table:
+        ignored = cells[headers["event"]].str.lower().map(form.meanings) == Event.IGNORE
+        cells = cells.assign(
+            **{c: cells[c].mask(ignored, "") for c in cells if c != headers["event"]}
+        )
+    table = replace(table, cells=cells, private=True)
+    places = [headers[ours] for ours in ("position", "from_position") if headers[ours] in table]
+    times = [
+        name for name in [headers["time"]] if name in table and values.holds_numbers(table, name)
+    ]
+    numbers = values.numbers(table, times, places)
+    return pa.Table.from_pandas(cells.assign(**numbers), preserve_index=False)
 
 
 def _head(path: Path) -> list[str]:
@@ -198,7 +218,9 @@ def _head(path: Path) -> list[str]:
 
 
 def _json_keys(path: Path) -> list[str]:
-    try:
-        return list(json.loads(next(filter(str.strip, _head(path)), "{}")).keys())
-    except (ValueError, AttributeError):
-        return []
+    """Those of the first lines. An event may leave out what does not apply to it."""
+    keys: dict[str, None] = {}
+    for line in _head(path):
+        with suppress(ValueError, AttributeError):
+            keys |= dict.fromkeys(json.loads(line).keys())
+    return list(keys)

@@ -1,5 +1,6 @@
 """Read event logs as one, in bounded memory: DuckDB sorts a share of the viewers at a time."""
 
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,6 +30,7 @@ _FAULTS = {
     "viewer": ("viewer IS NULL", "it names no viewer."),
     "time": ("time IS NULL", "its time is none we can read. Use ISO 8601, or Unix time."),
     "position": ("position IS NULL OR position < 0", "its position is not in seconds from 0."),
+    "origin": ("from_position < 0", "its from_position is not in seconds from 0."),
 }
 
 
@@ -43,7 +45,11 @@ def read(logs: Sequence[Log], videos: Videos, form: LogFormat) -> pd.DataFrame:
         for log in logs:
             with errors.carrying_on():
                 usable.append(_load_checked(database, log, videos, form, Path(scratch)))
-        return _count(database, pd.concat(usable), videos) if usable else pd.DataFrame()
+        if not any(map(len, usable)):
+            return pd.DataFrame()
+        return _count(
+            database, pd.concat(usable), videos, errors.some(str(log.path) for log in logs)
+        )
 
 
 def _load_checked(
@@ -57,9 +63,10 @@ def _load_checked(
     )
     pairs = database.execute(
         f"""SELECT coalesce(video, '') AS video, coalesce(event, '') AS event, count(*) AS events,
-            min(rowid) AS first, max(position) AS last_ms, arg_max(rowid, position) AS last,
+            min(rowid) AS first, max(furthest) AS last_ms, arg_max(rowid, furthest) AS last,
             {faults}
-        FROM events WHERE rowid >= ? GROUP BY ALL ORDER BY first""",
+        FROM (SELECT rowid, *, greatest(position, from_position) AS furthest FROM events)
+        WHERE rowid >= ? AND (viewer IS NOT NULL OR event <> '') GROUP BY ALL ORDER BY first""",
         [start],
     ).df()
 
@@ -72,7 +79,7 @@ def _load_checked(
     pairs["code"] = pairs["event"].map(form.meanings)
     for name, rows in pairs[pairs["code"].isna()].groupby("event", sort=False):
         # Anything but a plain word could be a viewer's comment in the wrong column.
-        shown = repr(name) if name.replace("-", "_").isidentifier() or not name else "here"
+        shown = repr(name) if re.fullmatch(r"[a-z_.:-]{0,30}", name) else "here"
         refuse(
             rows["first"].min(),
             f"the event {shown} is not play, pause, seek, exit, comment or like. List it in "
@@ -84,10 +91,13 @@ def _load_checked(
             refuse(pairs[name].min(), f"{message} Mend or remove the row.")
 
     ids_by_name = {}
-    for name, rows in pairs.dropna(subset="last_ms").groupby("video", sort=False):
+    placed = pairs.dropna(subset="last_ms")
+    strangers = [name for name in placed["video"].unique() if not videos.id(name)]
+    placed = placed[~placed["video"].isin(strangers[ids.MOST_NAMED :])]
+    for name, rows in placed.groupby("video", sort=False):
         last = rows.loc[rows["last_ms"].idxmax()]
         if not name or not (id := videos.id(name)):
-            refuse(rows["first"].min(), videos.unknown(name))
+            refuse(rows["first"].min(), videos.unknown(name, quoted=False))  # it may be a viewer
         elif last["last_ms"] > _limit_ms(duration_s := videos.duration_s(id)):
             why = "that looks like milliseconds. Convert positions to seconds."
             if duration_s:
@@ -103,10 +113,8 @@ def _limit_ms(duration_s: float | None) -> float:
 
 
 def _count(
-    database: duckdb.DuckDBPyConnection, pairs: pd.DataFrame, videos: Videos
+    database: duckdb.DuckDBPyConnection, pairs: pd.DataFrame, videos: Videos, where: str
 ) -> pd.DataFrame:
-    if pairs.empty:
-        return pd.DataFrame()
     # A video of unknown length ends at the furthest position that anyone reached.
     furthest_ms = pairs.groupby("id")["last_ms"].max()
     durations_ms = [1000 * (videos.duration_s(id) or 0) or ms for id, ms in furthest_ms.items()]
@@ -128,6 +136,14 @@ def _count(
             ).fetchnumpy()
             counter.add({name: np.asarray(column) for name, column in events.items()})
             bar.update()
+
+    if doubt := counter.doubt_about_times():
+        errors.report(
+            InputError(
+                f"{where}: {doubt}. Give times as ISO 8601 or Unix time, to the second or finer. "
+                "A spreadsheet rounds them, so use the log as the player wrote it."
+            )
+        )
 
     tables = []
     for number, id in enumerate(furthest_ms.index):
