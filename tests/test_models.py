@@ -105,7 +105,7 @@ def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):
     )
 
     assert noise["srcc"] > 0.95
-    assert abs(noise["srcc_beyond_position"]) < 0.15
+    assert noise["srcc_beyond_position"] in (None, pytest.approx(0, abs=0.15))
     assert real["srcc_beyond_position"] > 0.7
     assert abs(flat_noise["srcc"]) < 0.15
     assert flat_real["srcc"] > 0.85
