@@ -36,7 +36,8 @@ test-slow: install
 
 test-all: test test-slow
 
-# Needs uv. Resolving from 3.11 up gives pins that hold on every supported Python.
+# Needs uv. One set of pins, made on 3.11, serves every supported Python.
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--fork-strategy fewest \
 		--no-annotate --custom-compile-command 'make lock' --output-file requirements.txt
