@@ -20,7 +20,9 @@ _LOG = f"""
         TIMESTAMP '2024-01-01' + to_milliseconds(n // 10 * 250 + n % 10 * 45123) AS time,
         ['play', 'seek', 'comment', 'pause', 'play', 'like', 'seek', 'seek', 'pause', 'exit']
             [1 + n % 10] AS event,
-        (hash(n) % {_SECONDS * 1000}) / 1000 AS position
+        -- Where the last play or seek landed, plus what has been played since.
+        hash(n // 10, [0, 1, 1, 1, 1, 1, 2, 3, 3, 3][1 + n % 10]) % {(_SECONDS - 135) * 1000} / 1000
+            + [0, 0, 45, 90, 90, 135, 0, 0, 45, 45][1 + n % 10] AS position
     FROM numbered
 """
 _READ = """

@@ -77,7 +77,7 @@ def test_the_wheel_is_typed_and_carries_the_project(tmp_path):
     here.run("site/bin/viewcurve", "init", "packed", PYTHONPATH="site")
 
     assert Path("site/viewcurve/py.typed").exists()
-    assert Path("packed/viewcurve.version").read_text() != version.installed()  # so not ours
+    assert Path("site/viewcurve/project/dvc.yaml").exists()
     viewcurve.init("live")
     for name in ("dvc.yaml", "params.yaml", "stages/train.py", ".dvc/config", ".gitignore"):
         assert Path("packed", name).read_text() == Path("live", name).read_text()

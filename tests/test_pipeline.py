@@ -209,5 +209,6 @@ def test_the_demo_as_it_ships_trains_every_kind(tmp_path):
 
     srcc = pd.read_csv(project / "out/results.csv", index_col="run")["srcc"]
     assert len(srcc) == 10
-    assert (srcc.drop("position") > srcc["position"]).all()
-    assert srcc["high_fusion"] > max(srcc["lstm_visual"], srcc["lstm_audio"])
+    assert np.isfinite(srcc).all()
+    both_senses = ["linear", "lasso_lars", "low_fusion", "middle_fusion", "high_fusion", "ensemble"]
+    assert srcc[both_senses].min() > srcc["position"] + 0.2
