@@ -38,6 +38,6 @@ test-all: test test-slow
 
 # Needs uv. One set of pins, made on 3.11, serves every supported Python.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--fork-strategy fewest \
+	uv pip compile pyproject.toml --extra dev --extra ray --extra s3 --universal \
+		--python-version 3.11 --fork-strategy fewest \
 		--no-annotate --custom-compile-command 'make lock' --output-file requirements.txt
