@@ -1,0 +1,29 @@
+"""The `viewcurve` command. Each subcommand imports its work late, so that --help is quick."""
+
+import typer
+
+from viewcurve import errors
+from viewcurve.cli import data, features, models
+
+app = typer.Typer(
+    help="Learn from videos and their audiences which seconds hold viewers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for command in (
+    data.init,
+    data.check,
+    data.labels,
+    features.extract,
+    models.predict,
+    models.crossval,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    with errors.reported():
+        app()
