@@ -41,6 +41,9 @@ BACKBONES = {
     "resnet18": Backbone("resnet", 224, 512, *_IMAGENET, Weights(
         "timm/resnet18.a1_in1k",
         "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", "Apache-2.0")),
+    "dinov2_small": Backbone("dinov2", 224, 768, *_IMAGENET, Weights(
+        "facebook/dinov2-small",
+        "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1", "Apache-2.0")),
 }
 # fmt: on
 

@@ -1,8 +1,8 @@
 """Keras layers made from a PyTorch-style checkpoint. No layer ever holds random weights."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,11 @@ class Checkpoint:
     def has(self, name: str) -> bool:
         return f"{name}.weight" in self.arrays
 
+    def under(self, prefix: str) -> Self:
+        """The arrays of one part, by their names within it."""
+        inside = (name for name in self.arrays if name.startswith(f"{prefix}."))
+        return replace(self, arrays={name[len(prefix) + 1 :]: self.arrays[name] for name in inside})
+
     def conv(
         self,
         x: Tensor,
@@ -35,7 +40,7 @@ class Checkpoint:
         `norm` is the name and epsilon of the batch norm after it, which is folded in.
         """
         kernel = self.arrays[f"{name}.weight"].transpose(2, 3, 1, 0)
-        bias = self.arrays.get(f"{name}.bias", np.zeros(kernel.shape[-1], np.float32))
+        bias = self._bias(name)
         if norm:
             gamma, beta, mean, variance = (
                 self.arrays[f"{norm[0]}.{part}"]
@@ -54,13 +59,23 @@ class Checkpoint:
             **self._holding(kernel, bias),
         )(x)
 
-    def dense(self, x: Tensor, name: str) -> Tensor:
-        """A convolution that covers its whole input, as one matrix product, then ReLU."""
+    def dense(self, x: Tensor, name: str, activation: str | None = None) -> Tensor:
+        """A linear layer. A convolution that covers its whole input counts as one."""
         weight = self.arrays[f"{name}.weight"]
-        kernel = weight.transpose(2, 3, 1, 0).reshape(-1, len(weight))
-        holding = self._holding(kernel, self.arrays[f"{name}.bias"])
-        flat = keras.layers.Flatten(dtype=self.dtype)(x)
-        return keras.layers.Dense(len(weight), activation="relu", **holding)(flat)
+        if weight.ndim == 4:
+            weight = weight.transpose(0, 2, 3, 1).reshape(len(weight), -1)
+            x = keras.layers.Flatten(dtype=self.dtype)(x)
+        holding = self._holding(weight.T, self._bias(name))
+        return keras.layers.Dense(len(weight), activation=activation, **holding)(x)
+
+    def layer_norm(self, x: Tensor, name: str, epsilon: float) -> Tensor:
+        return keras.layers.LayerNormalization(
+            epsilon=epsilon,
+            gamma_initializer=_Given(self.arrays[f"{name}.weight"]),
+            beta_initializer=_Given(self._bias(name)),
+            dtype="float32",
+            trainable=False,
+        )(x)
 
     def pad(self, x: Tensor, width: int) -> Tensor:
         return keras.layers.ZeroPadding2D(width, dtype=self.dtype)(x) if width else x
@@ -70,6 +85,10 @@ class Checkpoint:
 
     def mean(self, x: Tensor) -> Tensor:
         return keras.layers.GlobalAveragePooling2D(dtype="float32")(x)
+
+    def _bias(self, name: str) -> NDArray[np.float32]:
+        zeros = np.zeros(len(self.arrays[f"{name}.weight"]), np.float32)
+        return self.arrays.get(f"{name}.bias", zeros)
 
     def _holding(self, kernel: NDArray[Any], bias: NDArray[Any]) -> dict[str, Any]:
         return {

@@ -11,4 +11,4 @@ def build(weights: Checkpoint, x: Tensor) -> Tensor:
             index += 2
         x = weights.max_pool(x, 2)
         index += 1
-    return weights.dense(weights.dense(x, "pre_logits.fc1"), "pre_logits.fc2")
+    return weights.dense(weights.dense(x, "pre_logits.fc1", "relu"), "pre_logits.fc2", "relu")
