@@ -63,6 +63,18 @@ def test_a_short_last_clip_is_kept():
     assert [c.target.tolist() for c in clips] == [[0, 1, 2], [3, 4, 5], [6]]
 
 
+def test_a_bounded_pool_gives_every_clip_once_and_reads_only_a_little_ahead(monkeypatch):
+    clips, read = [clip(4, seed) for seed in range(50)], []
+    monkeypatch.setattr(recurrent, "_SHUFFLED_BYTES", 10 * clips[0].nbytes)
+    coming = (read.append(c) or c for c in clips)
+
+    drawn = [(id(c), len(read)) for c in recurrent.shuffled(coming, np.random.default_rng(0))]
+
+    assert sorted(key for key, _ in drawn) == sorted(map(id, clips))
+    assert [key for key, _ in drawn] != list(map(id, clips))
+    assert max(count - n for n, (_, count) in enumerate(drawn)) == 11
+
+
 def test_context_gating_is_the_papers_formula():
     given = keras.Input((None, 2))
     model = keras.Model([given], layers.context_gate(given))

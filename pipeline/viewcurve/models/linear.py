@@ -1,6 +1,9 @@
-"""Linear baselines: ridge, and PCA then LassoLarsCV. Both are tuned on folds of videos."""
+"""Linear baselines: ridge, and PCA then LassoLarsCV. Both are tuned on folds of videos.
 
-from collections.abc import Iterable, Iterator, Sequence
+They hold one video at a time: all that they need of a fold is the Gram matrix of its rows.
+"""
+
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -29,46 +32,47 @@ class _Linear(Model):
         return predict
 
     def _start(self, lesson: Lesson) -> tuple[Arrays, list[Sequence[Episode]]]:
-        """What `_design` needs, and the training videos in folds."""
+        """What `_design` needs, the intercept, and the training videos in folds."""
         count = min(self.folds, len(lesson.train))
         if count < 2:
             raise InputError(f"{self.kind} needs two training videos or more. Label more videos.")
         arrays = scaling.fit(episode.load() for episode in lesson.train)
         arrays["per_video"] = np.array([lesson.per_video])
+        labels = np.concatenate([e.labels.values for e in lesson.train if e.labels])
+        arrays["intercept"] = np.array([np.nanmean(labels)])
         return arrays, [lesson.train[fold::count] for fold in range(count)]
 
 
 class Ridge(_Linear):
-    """Ridge regression, smoothed over time. It holds one video at a time, whatever their number."""
+    """Ridge regression, smoothed over time."""
 
     kind: ClassVar[str] = "linear"
 
     def fit(self, lesson: Lesson) -> Fitted:
         arrays, folds = self._start(lesson)
-        intercept = np.nanmean(np.concatenate([e.labels.values for e in lesson.train if e.labels]))
-        sums = [
-            _normal_equations((x, y - intercept) for x, y in _labelled(arrays, fold))
-            for fold in folds
-        ]
-        gram, moment = (sum(parts[1:], parts[0]) for parts in zip(*sums, strict=True))
-        unit = gram.diagonal().mean()
+        grams = [_gram(arrays, fold)[0] for fold in folds]
+        total = sum(grams[1:], grams[0])
+        penalties = _PENALTIES * total.diagonal()[:-1].mean()
 
-        errors: dict[tuple[float, float], float] = {}
-        for penalty in _PENALTIES:
-            for fold, (fold_gram, fold_moment) in zip(folds, sums, strict=True):
-                weights = _solve(gram - fold_gram, moment - fold_moment, penalty * unit)
-                for inputs in (episode.load() for episode in fold):
-                    scores = _design(arrays, inputs) @ weights + intercept
-                    for sigma in _SMOOTHING:
-                        error = np.nansum(np.square(_smooth(scores, sigma) - inputs.target))
-                        errors[penalty, sigma] = errors.get((penalty, sigma), 0) + error
-            best, sigma = min(errors, key=errors.__getitem__)
-            if penalty < best / 5:  # worse twice running: from here on it only overfits more
+        # The Gram matrices tell how far down the penalties are worth trying. Smoothing does not
+        # show in them, so one more pass over the videos chooses it, together with the penalty.
+        tried, unsmoothed = [], []
+        for penalty in penalties:
+            tried.append([_solve(total - gram, penalty) for gram in grams])
+            unsmoothed.append(sum(map(_squared_error, grams, tried[-1])))
+            if len(tried) - np.argmin(unsmoothed) > 2:  # worse twice running
                 break
+        errors = np.zeros((len(_SMOOTHING), len(tried)))
+        for fold, weights in zip(folds, np.transpose(tried, (1, 2, 0)), strict=True):
+            for inputs in (episode.load() for episode in fold):
+                scores = _design(arrays, inputs) @ weights + arrays["intercept"]
+                misses = np.array([_smooth(scores, s) - inputs.target[:, None] for s in _SMOOTHING])
+                errors += np.nansum(np.square(misses), axis=1)
+        smoothing, best = np.unravel_index(errors.argmin(), errors.shape)
 
-        arrays["weights"] = _solve(gram, moment, best * unit)
-        arrays |= {"intercept": np.array([intercept]), "smoothing": np.array([sigma])}
-        return Fitted(arrays, {"penalty": float(best * unit), "smoothing_steps": sigma})
+        sigma, penalty = _SMOOTHING[smoothing], float(penalties[best])
+        arrays |= {"weights": _solve(total, penalty), "smoothing": np.array([sigma])}
+        return Fitted(arrays, {"penalty": penalty, "smoothing_steps": sigma})
 
 
 class LassoLars(_Linear):
@@ -81,21 +85,21 @@ class LassoLars(_Linear):
         from sklearn.model_selection import PredefinedSplit
 
         arrays, folds = self._start(lesson)
+        grams, counts = zip(*(_gram(arrays, fold) for fold in folds), strict=True)
         # The design's columns are centred already, so the Gram matrix's eigenvectors are the PCA.
-        gram, _ = _normal_equations(_labelled(arrays, lesson.train))
-        top = max(len(gram) - self.components, 0), len(gram) - 1
-        variances, axes = linalg.eigh(gram, subset_by_index=top)
+        total = sum(grams[1:], grams[0])[:-1, :-1]
+        top = max(len(total) - self.components, 0), len(total) - 1
+        variances, axes = linalg.eigh(total, subset_by_index=top)
         axes = axes[:, variances > 1e-5 * variances[-1]]
 
-        parts = [
-            (x @ axes, y, np.full(len(y), number))
-            for number, fold in enumerate(folds)
-            for x, y in _labelled(arrays, fold)
-        ]
-        x, y, fold_of = map(np.concatenate, zip(*parts, strict=True))
-        lasso = LassoLarsCV(cv=PredefinedSplit(fold_of)).fit(x.astype(np.float64), y)
-        arrays["weights"] = (axes @ lasso.coef_).astype(np.float32)
-        arrays |= {"intercept": np.array([lasso.intercept_]), "smoothing": np.zeros(1)}
+        # Least squares cannot tell a fold's rows from a few with the same Gram matrix.
+        with_target = linalg.block_diag(axes, 1)
+        rows = np.vstack([_square_root(with_target.T @ gram @ with_target) for gram in grams])
+        rows *= np.sqrt(len(rows) / sum(counts))
+        fold_of = np.arange(len(folds)).repeat(len(rows) // len(folds))
+        lasso = LassoLarsCV(cv=PredefinedSplit(fold_of), fit_intercept=False)
+        lasso.fit(rows[:, :-1], rows[:, -1])
+        arrays |= {"weights": (axes @ lasso.coef_).astype(np.float32), "smoothing": np.zeros(1)}
         kept = int(np.count_nonzero(lasso.coef_))
         return Fitted(arrays, {"penalty": float(lasso.alpha_), "components_kept": kept})
 
@@ -111,27 +115,33 @@ def _design(arrays: Arrays, inputs: Inputs) -> Array:
     return np.hstack([*blocks, hats - 1 / len(_KNOTS)], dtype=np.float32)
 
 
-def _labelled(arrays: Arrays, episodes: Sequence[Episode]) -> Iterator[tuple[Array, Array]]:
+def _gram(arrays: Arrays, episodes: Sequence[Episode]) -> tuple[Array, int]:
+    """Z'Z and the number of rows, where Z is the labelled design with the target beside it."""
+    lower, count = None, 0
     for inputs in (episode.load() for episode in episodes):
-        known = ~np.isnan(inputs.target)
-        yield _design(arrays, inputs)[known], inputs.target[known]
+        target = inputs.target[:, None] - arrays["intercept"]
+        z = np.hstack([_design(arrays, inputs), target], dtype=np.float32)[~np.isnan(inputs.target)]
+        lower = linalg.blas.ssyrk(1, z.T, beta=lower is not None, c=lower, lower=1, overwrite_c=1)
+        count += len(z)
+    return np.asarray(lower) + np.tril(np.asarray(lower), -1).T, count
 
 
-def _normal_equations(videos: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """The lower triangle of X'X, and X'y."""
-    gram, moment = None, np.zeros(1)
-    for x, y in videos:
-        gram = linalg.blas.ssyrk(1, x.T, beta=gram is not None, c=gram, lower=1, overwrite_c=1)
-        moment = moment + y @ x
-    return np.asarray(gram), moment.astype(np.float32)
+def _solve(gram: Array, penalty: float) -> Array:
+    penalised = gram[:-1, :-1].copy(order="F")
+    penalised[np.diag_indices_from(penalised)] += penalty
+    factor = linalg.cho_factor(penalised, lower=True, overwrite_a=True, check_finite=False)
+    return np.asarray(linalg.cho_solve(factor, gram[:-1, -1], check_finite=False))
 
 
-def _solve(gram: Array, moment: Array, penalty: float) -> Array:
-    """Overwrites `gram`."""
-    gram[np.diag_indices_from(gram)] += penalty
-    factor = linalg.cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
-    return np.asarray(linalg.cho_solve(factor, moment, check_finite=False))
+def _squared_error(gram: Array, weights: Array) -> float:
+    """Less the target's own sum of squares, which would drown the differences."""
+    return float(weights @ (gram[:-1, :-1] @ weights - 2 * gram[:-1, -1]))
+
+
+def _square_root(gram: Array) -> Array:
+    values, vectors = linalg.eigh(gram)
+    return np.asarray((vectors * np.sqrt(values.clip(0))).T)
 
 
 def _smooth(scores: Array, sigma: float) -> Array:
-    return ndimage.gaussian_filter1d(scores, sigma, mode="nearest") if sigma else scores
+    return ndimage.gaussian_filter1d(scores, sigma, axis=0, mode="nearest") if sigma else scores

@@ -1,25 +1,33 @@
 """The paper's LSTM models, and how they are trained. Its settings are the defaults."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from viewcurve import console, episodes
-from viewcurve.episodes import Episode, Inputs
+from viewcurve.episodes import Inputs
 from viewcurve.errors import InputError
 from viewcurve.evaluation import scores
 from viewcurve.models import scaling
 from viewcurve.models.base import Arrays, Fitted, Lesson, Model, Predictor
 from viewcurve.spans import Array, Curve
 
+_SHUFFLED_BYTES = 512 << 20  # about 30 episodes of 45 minutes, as Inception-V4
+
 
 @dataclass(frozen=True)
 class Clip:
     features: list[Array]
     target: Array
+
+    @property
+    def nbytes(self) -> int:
+        return sum(rows.nbytes for rows in self.features)
 
 
 class Lstm(Model):
@@ -42,8 +50,6 @@ class Lstm(Model):
 
         console.say(f"{self.kind}: on {backend.device()}, in float32")
         arrays = scaling.fit(episode.load() for episode in lesson.train)
-        clips = [c for e in lesson.train for c in cut(arrays, e.load(), self.clip_s)]
-        val = [(episode, episode.load()) for episode in lesson.val]
 
         backend.seed(self.seed)
         network = self._network(arrays)
@@ -52,20 +58,19 @@ class Lstm(Model):
 
         history: list[dict[str, Any]] = []
         best_epoch, best_weights = 0, []
-        batches = -(-len(clips) // self.batch_size)
-        with console.progress(f"{self.kind} (at most)", self.max_epochs * batches, "batch") as bar:
+        most = self.max_epochs * sum(math.ceil(e.duration_s / self.clip_s) for e in lesson.train)
+        with console.progress(f"{self.kind} (at most)", most, "clip") as bar:
             for epoch in range(self.max_epochs):
+                videos = (lesson.train[n].load() for n in random.permutation(len(lesson.train)))
+                clips = shuffled((c for v in videos for c in cut(arrays, v, self.clip_s)), random)
                 losses = []
-                for chosen in np.split(
-                    random.permutation(len(clips)), np.arange(1, batches) * self.batch_size
-                ):
-                    longest = max(len(clips[n].target) for n in chosen)
-                    batch = padded([clips[n] for n in chosen], backend.padded_length(longest))
-                    losses.append(step(*batch))
-                    bar.update()
+                while batch := list(islice(clips, self.batch_size)):
+                    longest = max(len(clip.target) for clip in batch)
+                    losses.append(step(*padded(batch, backend.padded_length(longest))))
+                    bar.update(len(batch))
                 if not np.isfinite(losses).all():
                     raise InputError(f"{self.kind} diverged. Lower its learning_rate.")
-                history.append({"loss": float(np.mean(losses))} | _validate(predict, val, lesson))
+                history.append({"loss": float(np.mean(losses))} | _validate(predict, lesson))
                 if epoch == 0 or criterion(history[epoch]) > criterion(history[best_epoch]):
                     best_epoch, best_weights = epoch, network.get_weights()
                 if epoch - best_epoch >= self.patience:
@@ -115,7 +120,20 @@ def cut(arrays: Arrays, inputs: Inputs, clip_s: float) -> Iterator[Clip]:
         *(np.split(a, edges) for a in [*features, inputs.target]), strict=True
     ):
         if not np.isnan(target).all():
-            yield Clip(parts, target)
+            yield Clip([part.copy() for part in parts], target)  # a view would hold the whole video
+
+
+def shuffled(clips: Iterable[Clip], random: np.random.Generator) -> Iterator[Clip]:
+    """In random order within a pool of bounded size, which for a small data set is all of it."""
+    pool: list[Clip] = []
+    held = 0
+    for clip in clips:
+        pool.append(clip)
+        held += clip.nbytes
+        while held > _SHUFFLED_BYTES:
+            yield (drawn := pool.pop(random.integers(len(pool))))
+            held -= drawn.nbytes
+    yield from (pool[n] for n in random.permutation(len(pool)))
 
 
 def padded(clips: Sequence[Clip], length: int) -> tuple[list[Array], Array, Array]:
@@ -165,13 +183,12 @@ def _predictor(network: Any, arrays: Arrays) -> Predictor:
     return predict
 
 
-def _validate(
-    predict: Predictor, val: Sequence[tuple[Episode, Inputs]], lesson: Lesson
-) -> dict[str, Any]:
+def _validate(predict: Predictor, lesson: Lesson) -> dict[str, Any]:
     pairs = [
         (episode.labels.values, episodes.on_labels(episode, Curve(inputs.steps, predict(inputs))))
-        for episode, inputs in val
+        for episode in lesson.val
         if episode.labels
+        for inputs in [episode.load()]
     ]
     figures = scores.of_curves(pairs, lesson.metrics)
     return {name: figures[name] for name in ("srcc", "mae", "rmse", "rmsle")}
