@@ -51,6 +51,12 @@ def held_out():
     return pd.DataFrame(
         {
             "video": list("aaaabbbccc"),
+            "film": list("aaaabbbccc"),
+            "kind": "curve",
+            "category": "",
+            "part": "test",
+            "start_s": range(10),
+            "end_s": range(1, 11),
             "target": [1, 2, 3, np.nan, 1, 2, 3, 1, 2, 3],
             "score": [1, 2, 3, -9, 1, 3, 2, 2, 2, 2],
             "position": 0.5,
@@ -72,11 +78,11 @@ def test_videos_are_scored_one_by_one_and_a_constant_one_is_counted_not_scored()
 
 
 def test_the_table_says_when_there_is_no_correlation():
-    figures = scores.of_table(held_out().assign(score=0.0), Metrics())
+    parts = scores.by_part(held_out().assign(score=0.0), Metrics())
 
-    text = results.markdown([results.row("task", "flat", [], {"test": figures})])
+    text = results.markdown([results.row("task", "curve", "flat", [], parts)])
 
-    assert figures["srcc"] is None
+    assert parts["test"]["srcc"] is None
     assert "flat: 3 of 3 videos have a constant curve" in text
     assert "none" in text
     assert "nan" not in text

@@ -121,7 +121,8 @@ def test_whole_clip_labels_are_learnt_and_scored_across_videos(planted):
     found = viewcurve.crossval(planted, "memorability")
 
     assert found.metrics["srcc"] > 0.95
-    assert (len(found.predictions), found.metrics["constant_videos"]) == (20, 0)
+    assert found.metrics["mse"] < 0.005
+    np.testing.assert_allclose(found.predictions["score"], list(scores.values()), atol=0.15)
 
 
 def test_a_target_that_never_varies_is_refused(planted):

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from viewcurve.audience import columns, trend
+from viewcurve.audience import columns, kinds, trend
 from viewcurve.errors import InputError
 from viewcurve.spans import Array, Curve, Spans, Track
 from viewcurve.store import trackfile
@@ -24,6 +24,7 @@ class Inputs:
     positions: Array  # each step's middle, from 0 at the video's start to 1 at its end
     tracks: list[Track]
     target: Array  # NaN where there is no label
+    rows: list[Track]  # the features on their own spans, before they were averaged onto the steps
 
 
 @dataclass(frozen=True)
@@ -32,43 +33,86 @@ class Episode:
     duration_s: float
     features: Mapping[str, Path | Track]  # files are read when needed
     labels: Curve | None = None
+    steps: Spans | None = None  # its shots, or the whole clip; None for a curve
+    group: str = ""
 
     def using(self, names: Sequence[str]) -> Self:
         return replace(self, features={name: self.features[name] for name in names})
 
     def load(self) -> Inputs:
-        """The steps are the rows of the finest feature file, or else the video's seconds."""
+        """A curve's steps are the rows of the finest feature file, or else the video's seconds."""
         stored = {n: trackfile.read(f) for n, f in self.features.items() if isinstance(f, Path)}
         seconds = Spans.regular(math.ceil(self.duration_s))
-        steps = max((track.spans for track in stored.values()), key=len, default=seconds)
-        tracks = [f if isinstance(f, Track) else stored[n] for n, f in self.features.items()]
+        steps = self.steps or max((t.spans for t in stored.values()), key=len, default=seconds)
+        rows = [f if isinstance(f, Track) else stored[n] for n, f in self.features.items()]
         return Inputs(
             steps,
             trend.positions(steps, self.duration_s),
-            [track.aligned(steps) for track in tracks],
+            [track.aligned(steps) for track in rows],
             self.labels.aligned(steps).values if self.labels else np.full(len(steps), np.nan),
+            rows,
         )
 
 
-def unlabelled(id: str, duration_s: float, index: Index) -> Episode:
-    return Episode(id, duration_s, {name: feature.paths[id] for name, feature in index.items()})
+@dataclass(frozen=True)
+class Film(Episode):
+    """Files that are one shot or key frame each, laid end to end as if they were one video."""
+
+    files: Sequence[Episode] = ()
+
+    @classmethod
+    def of(cls, name: str, files: Sequence[Episode]) -> Self:
+        steps = _end_to_end(files, [file.steps or whole(file.duration_s) for file in files])
+        values = [file.labels.values for file in files if file.labels]
+        labels = Curve(steps, np.concatenate(values)) if values else None
+        return cls(name, float(steps.end_s[-1]), {}, labels, steps, name, files)
+
+    def using(self, names: Sequence[str]) -> Self:
+        return replace(self, files=[file.using(names) for file in self.files])
+
+    def load(self) -> Inputs:
+        joined = {
+            str(number): Track(
+                _end_to_end(self.files, [track.spans for track in tracks]),
+                np.concatenate([track.vectors for track in tracks]),
+                np.concatenate([track.present for track in tracks]),
+            )
+            for number, tracks in enumerate(zip(*(f.load().rows for f in self.files), strict=True))
+        }
+        inputs = Episode(self.id, self.duration_s, joined, self.labels, self.steps).load()
+        return replace(inputs, positions=np.full(len(self.files), 0.5))  # files have no order
+
+
+def whole(duration_s: float) -> Spans:
+    return Spans.regular(1, duration_s)
+
+
+def unlabelled(id: str, duration_s: float, index: Index, steps: Spans | None = None) -> Episode:
+    paths = {name: feature.paths[id] for name, feature in index.items()}
+    return Episode(id, duration_s, paths, steps=steps)
 
 
 def by_part(targets: pd.DataFrame, split: pd.DataFrame, index: Index) -> dict[str, list[Episode]]:
-    """The labelled videos, with the indexed features and any engagement indicators."""
-    parts: dict[str, list[Episode]] = {"train": [], "val": [], "test": []}
-    indicators = columns.indicators(targets)
-    by_video = targets.groupby("video")
-    for id, duration_s, part in split[["video", "duration_s", "part"]].itertuples(index=False):
-        rows = by_video.get_group(id)
-        spans = Spans.of(rows)
-        features = dict(unlabelled(id, duration_s, index).features)
-        if indicators:
-            vectors = rows[indicators].to_numpy(np.float32)
+    """The labelled videos or films, with the indexed features and any engagement indicators."""
+    indicators = targets[columns.indicators(targets)].to_numpy(np.float32)
+    times, values = Spans.of(targets), targets[columns.TARGET].to_numpy()
+    by_video, is_curve = targets.groupby("video").indices, kinds.of(targets) == "curve"
+    about = split.join(targets.groupby("video")[["group", columns.FILM]].first(), on="video")
+    films: dict[tuple[str, str], list[Episode]] = {}
+    for video in about.itertuples(index=False):
+        rows = by_video[video.video]
+        spans = Spans(times.start_s[rows], times.end_s[rows])
+        features = dict(unlabelled(video.video, video.duration_s, index).features)
+        if (vectors := indicators[rows]).size:
             present = ~np.isnan(vectors).all(axis=1)
             features[columns.ENGAGEMENT] = Track(spans, np.nan_to_num(vectors), present)
-        labels = Curve(spans, rows[columns.TARGET].to_numpy())
-        parts[part].append(Episode(id, duration_s, features, labels))
+        labels, steps = Curve(spans, values[rows]), None if is_curve else spans
+        episode = Episode(video.video, video.duration_s, features, labels, steps, video.group)
+        films.setdefault((video.part, video.film), []).append(episode)
+
+    parts: dict[str, list[Episode]] = {"train": [], "val": [], "test": []}
+    for (part, name), files in films.items():
+        parts[part].append(files[0] if [f.id for f in files] == [name] else Film.of(name, files))
     return parts
 
 
@@ -82,3 +126,14 @@ def on_labels(episode: Episode, predicted: Curve) -> Array:
             "features have no row. Mend the times in its .npz file, or remove the label."
         )
     return values
+
+
+def _end_to_end(files: Sequence[Episode], spans: Sequence[Spans]) -> Spans:
+    """Each file's spans, cut off at its end and moved to where it lies in the film."""
+    lengths_s = np.ceil([file.duration_s for file in files])
+    counts = [len(of_file) for of_file in spans]
+    offset_s, limit_s = (np.repeat(a, counts) for a in (lengths_s.cumsum() - lengths_s, lengths_s))
+    return Spans(
+        offset_s + np.minimum(np.concatenate([of_file.start_s for of_file in spans]), limit_s),
+        offset_s + np.minimum(np.concatenate([of_file.end_s for of_file in spans]), limit_s),
+    )

@@ -4,6 +4,7 @@ The folder is self-contained and holds no code: `run.json`, `arrays.safetensors`
 ensemble its members' folders.
 """
 
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +16,12 @@ from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from viewcurve import files, settings
+from viewcurve.audience.kinds import Kind
 from viewcurve.episodes import Episode
 from viewcurve.errors import InputError
 from viewcurve.models import registry
 from viewcurve.models.base import Fitted, Model, Predictor
-from viewcurve.spans import Curve
+from viewcurve.spans import Array, Curve
 
 FORMAT_VERSION = 1
 MANIFEST = "run.json"
@@ -37,9 +39,20 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Task:
+    """What a run's scores are."""
+
+    kind: Kind
+    mean: float = 0  # with `spread`, from what the model predicts to the label's own units
+    spread: float = 1
+    of_files: bool = False  # whether each shot was a file of its own
+
+
+@dataclass(frozen=True)
 class Single:
     model: Model
     inputs: Sequence[Input]
+    task: Task
     target: dict[str, Any]
     fitted: Fitted
 
@@ -48,8 +61,20 @@ class Single:
         return self.model.predictor(self.fitted.arrays)
 
     def predict(self, episode: Episode) -> Curve:
-        inputs = episode.using([feature.name for feature in self.inputs]).load()
-        return Curve(inputs.steps, np.asarray(self._predictor(inputs), float))
+        inputs = episode.using(self._names).load()
+        scores = np.asarray(self._predictor(inputs), float)
+        return Curve(inputs.steps, scores * self.task.spread + self.task.mean)
+
+    def of_members(self, episode: Episode) -> dict[str, Array]:
+        """The scores of the models within this one, if it has any."""
+        if not (members := self.model.members(self.fitted.arrays, self._names)):
+            return {}
+        inputs = episode.using(self._names).load()
+        return {name: predict(inputs) for name, predict in members.items()}
+
+    @property
+    def _names(self) -> list[str]:
+        return [feature.name for feature in self.inputs]
 
 
 @dataclass(frozen=True)
@@ -57,6 +82,10 @@ class Ensemble:
     """The mean of its members' curves."""
 
     members: Mapping[str, "Run"]
+
+    @property
+    def task(self) -> Task:
+        return next(iter(self.members.values())).task
 
     @property
     def inputs(self) -> Sequence[Input]:
@@ -72,11 +101,20 @@ Run = Single | Ensemble
 
 
 def save(run: Run, folder: Path) -> None:
-    """The manifest is written last, so a folder that has one is whole."""
+    """Whole or not at all. A run that is there already is replaced."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
+        _write(run, made := Path(scratch, "new"))
+        if (folder / MANIFEST).exists():
+            folder.rename(Path(scratch, "old"))
+        made.replace(folder)
+
+
+def _write(run: Run, folder: Path) -> None:
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION}
     if isinstance(run, Ensemble):
         for name, member in run.members.items():
-            save(member, folder / "members" / name)
+            _write(member, folder / "members" / name)
         manifest |= {"model": "ensemble", "members": list(run.members)}
     else:
         arrays = {name: np.ascontiguousarray(a) for name, a in run.fitted.arrays.items()}
@@ -85,6 +123,7 @@ def save(run: Run, folder: Path) -> None:
         manifest |= {
             "model": run.model.kind,
             "settings": run.model.model_dump(),
+            "task": vars(run.task),
             "target": run.target,
             "features": [vars(feature) for feature in run.inputs],
             "training": run.fitted.notes,
@@ -105,7 +144,7 @@ def load(folder: Path) -> Run:
         names = [feature.name for feature in inputs]
         model = registry.named(manifest["model"], manifest["settings"], names, str(folder))
         fitted = Fitted(safetensors.load_file(folder / _ARRAYS), manifest["training"])
-        return Single(model, inputs, manifest["target"], fitted)
+        return Single(model, inputs, Task(**manifest["task"]), manifest["target"], fitted)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise InputError(
             f"{folder} is not a whole trained run ({error}). Copy or train it again."

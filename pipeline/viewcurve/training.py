@@ -1,21 +1,23 @@
 """Train one run on one split, and predict its held-out videos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from viewcurve import episodes, paths
-from viewcurve.audience import columns
+from viewcurve.audience import columns, kinds
+from viewcurve.audience.kinds import Kind
 from viewcurve.audience.targets import Target
-from viewcurve.episodes import Episode
+from viewcurve.episodes import Episode, Film
 from viewcurve.errors import InputError
 from viewcurve.evaluation.metrics import Metrics
 from viewcurve.models.base import Lesson, Model
-from viewcurve.runs import Input, Run, Single
+from viewcurve.runs import Input, Run, Single, Task
+from viewcurve.spans import Curve
 from viewcurve.store.index import Index
 
 
@@ -36,31 +38,48 @@ class Experiment:
     def _parts(self) -> dict[str, list[Episode]]:
         return episodes.by_part(self.targets, self.split, self.index)
 
+    @property
+    def kind(self) -> Kind:
+        return kinds.of(self.targets)
+
     def train(
         self, model: Model, features: Sequence[str], target: Target, metrics: Metrics
     ) -> Single:
+        model.check_task(self.kind)
         inputs = [self._input(name) for name in features]
-        train, val = ([e.using(features) for e in self._parts[part]] for part in ("train", "val"))
-        known = np.concatenate([episode.labels.values for episode in train if episode.labels])
-        if not np.nanstd(known):
-            raise InputError(
-                f"'{target.column}' is constant within every training video, so there is no curve "
-                "to learn. Check that column of the labels, or set scope to dataset."
-            )
-        fitted = model.fit(Lesson(train, val, target.per_video(self.targets), metrics))
-        return Single(model, inputs, target.model_dump(mode="json"), fitted)
+        task = self._task(target)
+        train, val = (
+            [_scaled(episode.using(features), task) for episode in self._parts[part]]
+            for part in ("train", "val")
+        )
+        lesson = Lesson(train, val, target.per_video(self.kind), metrics, self.kind, features)
+        return Single(model, inputs, task, target.model_dump(mode="json"), model.fit(lesson))
 
     def held_out(self, run: Run, parts: Sequence[str] = ("val", "test")) -> pd.DataFrame:
         """The label spans of those parts, with `part` and the run's `score`."""
-        by_video = self.targets.drop(columns=columns.indicators(self.targets)).groupby("video")
-        tables = [
-            by_video.get_group(episode.id).assign(
-                part=part, score=episodes.on_labels(episode, run.predict(episode))
+        by_film = self.targets.groupby(columns.FILM).indices
+        chosen = [(part, episode) for part in parts for episode in self._parts[part]]
+        scored = [{"part": part} | _scores(run, episode) for part, episode in chosen]
+        rows = self.targets.iloc[np.concatenate([by_film[episode.id] for _, episode in chosen])]
+        table = rows.drop(columns=columns.indicators(rows)).reset_index(drop=True)
+        table = table.join(pd.concat(map(pd.DataFrame, scored), ignore_index=True))
+        return table.dropna(subset="score").reset_index(drop=True)
+
+    def _task(self, target: Target) -> Task:
+        known = np.concatenate([e.labels.values for e in self._parts["train"] if e.labels])
+        if not (spread := float(np.nanstd(known))):
+            if self.kind == "curve":
+                raise InputError(
+                    f"'{target.column}' is constant within every training video, so there is no "
+                    "curve to learn. Check that column of the labels, or set scope to dataset."
+                )
+            raise InputError(
+                f"'{target.column}' is the same for every training {self.kind}, so there is "
+                "nothing to learn. Check that column of the labels."
             )
-            for part in parts
-            for episode in self._parts[part]
-        ]
-        return pd.concat(tables).dropna(subset="score").reset_index(drop=True)
+        if self.kind == "clip":
+            return Task(self.kind, float(np.nanmean(known)), spread)
+        return Task(self.kind, of_files=any(isinstance(e, Film) for e in self._parts["train"]))
 
     def _input(self, name: str) -> Input:
         if name != columns.ENGAGEMENT:
@@ -72,3 +91,16 @@ class Experiment:
                 f"Add some, or remove the run that takes '{name}'."
             )
         return Input(name, len(indicators), [], None)
+
+
+def _scaled(episode: Episode, task: Task) -> Episode:
+    assert episode.labels
+    values = (episode.labels.values - task.mean) / task.spread
+    return replace(episode, labels=Curve(episode.labels.spans, values))
+
+
+def _scores(run: Run, episode: Episode) -> dict[str, Any]:
+    members = run.of_members(episode) if isinstance(run, Single) else {}
+    return {"score": episodes.on_labels(episode, run.predict(episode))} | {
+        columns.MEMBER + name: scores for name, scores in members.items()
+    }

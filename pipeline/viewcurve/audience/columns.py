@@ -5,6 +5,9 @@ from collections.abc import Iterable
 SPAN = ["video", "start_s", "end_s"]
 TARGET = "target"
 POSITION, TREND = "position", "trend"  # of a span: where it is, and what that alone predicts
+KIND = "kind"  # of the task
+FILM = "film"  # what a span is scored within: its video, or for shots that are files, their group
+MEMBER = "score:"  # then a name, for the scores of one of the models within a run
 
 # The paper's nine, in the order of its Table 1.
 INDICATORS = (
@@ -28,3 +31,8 @@ def indicators(columns: Iterable[str]) -> list[str]:
 
 def raters(columns: Iterable[str]) -> list[str]:
     return [name for name in columns if name.startswith("rater_")]
+
+
+def members(columns: Iterable[str]) -> dict[str, str]:
+    """Their columns, by name."""
+    return {name.removeprefix(MEMBER): name for name in columns if name.startswith(MEMBER)}

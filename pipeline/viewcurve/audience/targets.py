@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from viewcurve.audience import columns, trend
+from viewcurve.audience import columns, kinds, trend
+from viewcurve.audience.kinds import Kind
 from viewcurve.errors import InputError, some
 from viewcurve.settings import Settings
 from viewcurve.spans import Curve, Spans
@@ -16,33 +17,48 @@ Scope = Literal["video", "category", "dataset"]
 
 class Target(Settings):
     column: str = "views"
+    kind: Kind | None = None  # by default, what the labels imply
     scope: Scope = "video"
     detrend: bool = False
     collected: date | None = None
 
-    def per_video(self, labels: pd.DataFrame) -> bool:
-        """Whole-clip labels have nothing to vary within a video, so they share one scale."""
-        return self.scope == "video" and bool(labels["video"].duplicated().any())
+    def per_video(self, kind: Kind) -> bool:
+        """Whether only differences within a video count. A clip has none."""
+        return self.scope == "video" and kind != "clip"
 
 
 def standardised(
     labels: pd.DataFrame, videos: pd.DataFrame, split: pd.DataFrame, target: Target
 ) -> pd.DataFrame:
-    """z-scores, with each span's position and trend. What is fitted sees training videos alone."""
+    """The labels, with the kind of task and what else training and scoring need of each span.
+
+    Curves and indicators become z-scores. Clips and shots keep their own units. What is fitted sees
+    training videos alone.
+    """
+    kind = kinds.infer(labels, videos, target.kind)
+    if kind != "curve" and (target.detrend or target.scope == "category"):
+        raise InputError(
+            f"'{target.column}' makes a {kind} task, but detrend and the scope category are for "
+            "curves. Leave them out."
+        )
     about = videos.set_index("video").loc[labels["video"]].set_axis(labels.index)
     counts = labels[[columns.TARGET, *columns.indicators(labels)]]
-    if target.collected:
+    if target.collected and kind != "shot":
         counts = counts.div(
             _days_online(about.assign(video=labels["video"]), target.collected), axis=0
         )
 
     training = labels["video"].isin(split["video"][split["part"] == "train"])
-    if target.per_video(labels):
+    if target.per_video(kind):
         scopes, fitted = labels["video"], pd.Series(True, labels.index)
     else:
         scopes = about["category"] if target.scope == "category" else pd.Series("", labels.index)
         fitted = training
-    table = labels.assign(**_z_scores(counts, scopes, fitted))
+    table = labels.assign(**_z_scores(counts, scopes, fitted), **about[["category", "group"]])
+    table[columns.KIND] = kind
+    table[columns.FILM] = kinds.films(labels, videos) if kind == "shot" else labels["video"]
+    if kind != "curve":
+        table[columns.TARGET] = counts[columns.TARGET]
 
     curves = (
         (Curve(Spans.of(rows), rows[columns.TARGET].to_numpy()), about["duration_s"][rows.index[0]])

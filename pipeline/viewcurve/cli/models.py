@@ -18,13 +18,17 @@ def predict(
         str | None,
         Option(help="A run's name or folder. Default: the project's best on validation."),
     ] = None,
+    task: Annotated[
+        str | None,
+        Option(help="Take the best run for this task, or for curve, clip or shot. Default: curve."),
+    ] = None,
     store: Store = None,
 ) -> None:
-    """Score each second of new videos."""
+    """Score the seconds of new videos, or whole clips, or rank their shots."""
     from viewcurve.tables import writer
 
     check_output(out)
-    scores = viewcurve.predict(videos, run, store=store)
+    scores = viewcurve.predict(videos, run, task=task, store=store)
     writer.write(out, scores)
     typer.echo(f"Wrote {len(scores)} scores to {out}", err=True)
 
@@ -44,6 +48,9 @@ def crossval(
             "ensemble."
         ),
     ] = "linear",
+    task: Annotated[
+        Literal["curve", "clip", "shot"] | None, Option(help="Default: what the labels imply.")
+    ] = None,
     param: Annotated[
         list[str] | None, Option(help="A param of the model, as NAME=VALUE. Repeat for more.")
     ] = None,
@@ -70,6 +77,7 @@ def crossval(
         target,
         features,
         model,
+        task=task,
         model_params=model_params,
         fold=fold,
         scope=scope,
@@ -83,7 +91,9 @@ def crossval(
     runs = {"position": found.position, model: found.metrics}
     files.write_json(metrics := out.with_suffix(".metrics.json"), runs)
     rows = [
-        results.row(target, name, found.features if name == model else [], {"test": scores})
+        results.row(
+            target, found.kind, name, found.features if name == model else [], {"test": scores}
+        )
         for name, scores in runs.items()
     ]
     typer.echo(results.markdown(rows))

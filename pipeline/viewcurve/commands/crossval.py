@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from viewcurve import console, datafolder, settings
-from viewcurve.audience import labels, targets
+from viewcurve.audience import kinds, labels, targets
 from viewcurve.audience.columns import ENGAGEMENT, SPAN
+from viewcurve.audience.kinds import Kind
 from viewcurve.commands import arguments
 from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError, suggest
@@ -30,6 +31,7 @@ _FUSIONS = ("low_fusion", "middle_fusion", "high_fusion")
 @dataclass(frozen=True)
 class CrossValidation:
     predictions: pd.DataFrame  # video, start_s, end_s, score
+    kind: Kind
     features: list[str]
     metrics: scores.Scores
     position: scores.Scores  # the baseline's, on the same videos
@@ -41,6 +43,7 @@ def crossval(
     features: str | Sequence[str] | None = None,
     model: str = "linear",
     *,
+    task: Kind | None = None,
     model_params: Mapping[str, object] | None = None,
     fold: str | int | None = None,
     scope: targets.Scope = "video",
@@ -52,20 +55,22 @@ def crossval(
 ) -> CrossValidation:
     """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
 
+    `task` is by default what the labels imply.
     `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC.
     `model_params` are as in a run of params.yaml. `fold` names the one fold to test on. `params`
     is a params.yaml with `event_logs`.
     """
-    goal = settings.parse(
-        targets.Target, {"column": target, "scope": scope, "detrend": detrend}, "target"
-    )
+    asked = {"column": target, "kind": task, "scope": scope, "detrend": detrend}
+    goal = settings.parse(targets.Target, asked, "target")
     sources, videos = datafolder.read(Path(folder))
     spans = labels.read(Path(folder), sources, target, arguments.log_format(params))
+    kind = kinds.infer(spans, videos, goal.kind)
     labelled = set(spans["video"])
     sources = [source for source in sources if source.id in labelled]
 
     names = _default_features(sources, model) if features is None else arguments.names(features)
     models = _models(model, dict(model_params or {}), names, seed)
+    models[0].check_task(kind)
     rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), models[0].stops_early)
     if fold is not None:
         if str(fold) not in rounds:
@@ -78,7 +83,8 @@ def crossval(
     with console.progress("crossval", len(rounds), "fold") as bar:
         for split in rounds.values():
             experiment = Experiment(targets.standardised(spans, videos, split, goal), split, index)
-            run = Ensemble({m.kind: experiment.train(m, names, goal, metrics) for m in models})
+            members = {m.kind: experiment.train(m, names, goal, metrics) for m in models}
+            run = Ensemble(members) if len(members) > 1 else members[model]
             held_out.append(experiment.held_out(run, ["test"]))
             position = experiment.train(Position(), [], goal, metrics)
             baseline.append(experiment.held_out(position, ["test"]))
@@ -86,9 +92,10 @@ def crossval(
     table = pd.concat(held_out).sort_values(SPAN, ignore_index=True)
     return CrossValidation(
         table[[*SPAN, "score"]],
+        kind,
         names,
-        scores.of_table(table, metrics),
-        scores.of_table(pd.concat(baseline), metrics),
+        scores.by_part(table, metrics)["test"],
+        scores.by_part(pd.concat(baseline), metrics)["test"],
     )
 
 

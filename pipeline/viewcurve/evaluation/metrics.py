@@ -56,8 +56,12 @@ def mae(truth: Array, predicted: Array) -> float:
     return float(np.abs(truth - predicted).mean())
 
 
+def mse(truth: Array, predicted: Array) -> float:
+    return float(np.square(truth - predicted).mean())
+
+
 def rmse(truth: Array, predicted: Array) -> float:
-    return float(np.sqrt(np.square(truth - predicted).mean()))
+    return float(np.sqrt(mse(truth, predicted)))
 
 
 def rmsle(truth: Array, predicted: Array, shift: float) -> float:

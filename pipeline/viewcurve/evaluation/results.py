@@ -1,54 +1,92 @@
-"""The table of all runs: the paper's Table 2."""
+"""The table of all runs: the papers' tables of results."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 from tabulate import tabulate
 
-from viewcurve.evaluation.scores import Scores
+from viewcurve.audience.kinds import Kind
+from viewcurve.evaluation.scores import HEADLINE, Scores
 
-_HEADINGS = {
+Row = dict[str, Any]
+
+HEADINGS = {
     "run": "Run",
     "features": "Features",
     "val_srcc": "Val SRCC",
+    "val_map_at_10": "Val MAP@10",
     "srcc": "SRCC",
     "srcc_beyond_position": "Beyond position",
     "srcc_per_rater": "SRCC per rater",
+    "pcc": "PCC",
+    "mse": "MSE",
     "mae": "MAE",
     "rmse": "RMSE",
     "rmsle": "RMSLE",
     "pooled_srcc": "Pooled SRCC",
+    "map_at_10": "MAP@10",
+    "map": "MAP",
+    "trapezoid_map": "Trapezoid mAP",
+}
+_OVER: dict[Kind, str] = {
+    "curve": "Means over the test videos",
+    "clip": "Across the test clips",
+    "shot": "Means over the test videos or films",
 }
 
 
-def row(task: str, run: str, features: Sequence[str], parts: dict[str, Scores]) -> dict[str, Any]:
+def row(task: str, kind: Kind, run: str, features: Sequence[str], parts: dict[str, Scores]) -> Row:
     """One run's line. Figures are on the test videos unless they say `val`."""
-    test = dict(parts["test"])
-    pooled = {f"pooled_{name}": value for name, value in test.pop("pooled").items()}
-    about = {"task": task, "run": run, "features": "+".join(features)}
-    val = {"val_srcc": parts["val"]["srcc"]} if "val" in parts else {}
+    test, headline = dict(parts["test"]), HEADLINE[kind]
+    pooled = {f"pooled_{name}": value for name, value in test.pop("pooled", {}).items()}
+    about = {"task": task, "kind": kind, "run": run, "features": "+".join(features)}
+    val = {f"val_{headline}": parts["val"][headline]} if "val" in parts else {}
     return about | val | test | pooled
 
 
-def markdown(results: Sequence[dict[str, Any]]) -> str:
+def table(results: Sequence[Row]) -> pd.DataFrame:
+    """A line for each run, with blanks under the metrics of other kinds of task."""
+    return pd.DataFrame(results).drop(columns="members", errors="ignore")
+
+
+def markdown(results: Sequence[Row]) -> str:
     sections = []
     for task in dict.fromkeys(line["task"] for line in results):
         rows = [line for line in results if line["task"] == task]
-        shown = [column for column in _HEADINGS if column in rows[0]]
-        cells = [[line[column] for column in shown] for line in rows]
-        headings = [_HEADINGS[column] for column in shown]
-        advice = " Choose a run by its Val SRCC." if "val_srcc" in shown else ""
+        first, val = rows[0], f"val_{HEADLINE[rows[0]['kind']]}"
+        shown = [column for column in HEADINGS if column in first]
+        cells = [[line.get(column) for column in shown] for line in rows]
+        advice = f" Choose a run by its {HEADINGS[val]}." if val in shown else ""
         sections += [
             f"## {task}",
-            f"Means over the test videos, of which there are {rows[0]['videos']}.{advice}",
-            tabulate(cells, headings, "pipe", ".3f", missingval="none", disable_numparse=[0]),
-            *(f"{line['run']}: {_constant(line)}" for line in rows if line["constant_videos"]),
+            f"{_OVER[first['kind']]}, of which there are {first['videos']} "
+            f"(test set {first['test_set']}).{advice}",
+            _tabulated(cells, [HEADINGS[column] for column in shown]),
+            *(_constant(line) for line in rows if line.get("constant_videos")),
+            *([_no_positive(first)] if first.get("videos_with_no_positive") else []),
+            *(_members(line) for line in rows if "members" in line),
         ]
     return "\n\n".join(sections) + "\n"
 
 
-def _constant(scores: Scores) -> str:
+def _tabulated(cells: Sequence[Sequence[object]], headings: Sequence[str]) -> str:
+    formats = [".3g" if heading == HEADINGS["mse"] else ".3f" for heading in headings]
+    return str(tabulate(cells, headings, "pipe", formats, missingval="none", disable_numparse=[0]))
+
+
+def _members(line: Row) -> str:
+    shown = [column for column in HEADINGS if column in next(iter(line["members"].values()))]
+    cells = [[name, *(scores[c] for c in shown)] for name, scores in line["members"].items()]
+    return _tabulated(cells, [f"Within {line['run']}", *(HEADINGS[column] for column in shown)])
+
+
+def _constant(line: Row) -> str:
     return (
-        f"{scores['constant_videos']} of {scores['videos']} videos have a constant curve, true or "
-        "predicted. That has no correlation, so SRCC leaves them out."
+        f"{line['run']}: {line['constant_videos']} of {line['videos']} videos have a constant "
+        "curve, true or predicted. That has no correlation, so SRCC leaves them out."
     )
+
+
+def _no_positive(line: Row) -> str:
+    return f"{line['videos_with_no_positive']} of them have no positive shot, and so score 0."
