@@ -1,7 +1,7 @@
 """A video as models see it. Training and prediction both take their inputs through here."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -24,7 +24,7 @@ class Inputs:
     positions: Array  # each step's middle, from 0 at the video's start to 1 at its end
     tracks: list[Track]
     target: Array  # NaN where there is no label
-    rows: list[Track]  # the features on their own spans, before they were averaged onto the steps
+    rows: Sequence[Track] = ()  # the features on their own spans, not averaged onto the steps
 
 
 @dataclass(frozen=True)
@@ -35,23 +35,30 @@ class Episode:
     labels: Curve | None = None
     steps: Spans | None = None  # its shots, or the whole clip; None for a curve
     group: str = ""
+    imported: Collection[str] = ()  # the features that no extractor of ours made
 
     def using(self, names: Sequence[str]) -> Self:
         return replace(self, features={name: self.features[name] for name in names})
 
     def load(self) -> Inputs:
-        """A curve's steps are the rows of the finest feature file, or else the video's seconds."""
-        stored = {n: trackfile.read(f) for n, f in self.features.items() if isinstance(f, Path)}
-        seconds = Spans.regular(math.ceil(self.duration_s))
-        steps = self.steps or max((t.spans for t in stored.values()), key=len, default=seconds)
-        rows = [f if isinstance(f, Track) else stored[n] for n, f in self.features.items()]
+        rows = {
+            n: trackfile.read(f) if isinstance(f, Path) else f for n, f in self.features.items()
+        }
+        steps = self.steps or self._curve_steps(rows)
         return Inputs(
             steps,
             trend.positions(steps, self.duration_s),
-            [track.aligned(steps) for track in rows],
+            [track.aligned(steps) for track in rows.values()],
             self.labels.aligned(steps).values if self.labels else np.full(len(steps), np.nan),
-            rows,
+            list(rows.values()),
         )
+
+    def _curve_steps(self, rows: Mapping[str, Track]) -> Spans:
+        """The seconds. Imported features bring their own steps, and the finest of all win."""
+        seconds = Spans.regular(math.ceil(self.duration_s))
+        files = [name for name, feature in self.features.items() if isinstance(feature, Path)]
+        steps = [rows[name].spans if name in self.imported else seconds for name in files]
+        return max(steps, key=len, default=seconds)
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,7 @@ class Film(Episode):
         steps = _end_to_end(files, [file.steps or whole(file.duration_s) for file in files])
         values = [file.labels.values for file in files if file.labels]
         labels = Curve(steps, np.concatenate(values)) if values else None
-        return cls(name, float(steps.end_s[-1]), {}, labels, steps, name, files)
+        return cls(name, float(steps.end_s[-1]), {}, labels, steps, group=name, files=files)
 
     def using(self, names: Sequence[str]) -> Self:
         return replace(self, files=[file.using(names) for file in self.files])
@@ -89,7 +96,8 @@ def whole(duration_s: float) -> Spans:
 
 def unlabelled(id: str, duration_s: float, index: Index, steps: Spans | None = None) -> Episode:
     paths = {name: feature.paths[id] for name, feature in index.items()}
-    return Episode(id, duration_s, paths, steps=steps)
+    imported = [name for name, feature in index.items() if not feature.recipe]
+    return Episode(id, duration_s, paths, steps=steps, imported=imported)
 
 
 def by_part(targets: pd.DataFrame, split: pd.DataFrame, index: Index) -> dict[str, list[Episode]]:
@@ -102,12 +110,13 @@ def by_part(targets: pd.DataFrame, split: pd.DataFrame, index: Index) -> dict[st
     for video in about.itertuples(index=False):
         rows = by_video[video.video]
         spans = Spans(times.start_s[rows], times.end_s[rows])
-        features = dict(unlabelled(video.video, video.duration_s, index).features)
+        episode = unlabelled(video.video, video.duration_s, index, None if is_curve else spans)
+        features = dict(episode.features)
         if (vectors := indicators[rows]).size:
             present = ~np.isnan(vectors).all(axis=1)
             features[columns.ENGAGEMENT] = Track(spans, np.nan_to_num(vectors), present)
-        labels, steps = Curve(spans, values[rows]), None if is_curve else spans
-        episode = Episode(video.video, video.duration_s, features, labels, steps, video.group)
+        labels = Curve(spans, values[rows])
+        episode = replace(episode, features=features, labels=labels, group=video.group)
         films.setdefault((video.part, video.film), []).append(episode)
 
     parts: dict[str, list[Episode]] = {"train": [], "val": [], "test": []}

@@ -4,6 +4,7 @@ They hold one video at a time: all that they need of a fold is the Gram matrix o
 """
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +12,6 @@ from pydantic import Field
 from scipy import linalg, ndimage
 
 from viewcurve.episodes import Episode, Inputs
-from viewcurve.errors import InputError
 from viewcurve.models import scaling
 from viewcurve.models.base import Arrays, Fitted, Lesson, Model, Predictor
 from viewcurve.spans import Array
@@ -33,14 +33,14 @@ class _Linear(Model):
 
     def _start(self, lesson: Lesson) -> tuple[Arrays, list[Sequence[Episode]]]:
         """What `_design` needs, the intercept, and the training videos in folds."""
-        count = min(self.folds, len(lesson.train))
-        if count < 2:
-            raise InputError(f"{self.kind} needs two training videos or more. Label more videos.")
+        fold_of = lesson.folds(self.folds)
         arrays = scaling.fit(episode.load() for episode in lesson.train)
         arrays["per_video"] = np.array([lesson.per_video])
         labels = np.concatenate([e.labels.values for e in lesson.train if e.labels])
         arrays["intercept"] = np.array([np.nanmean(labels)])
-        return arrays, [lesson.train[fold::count] for fold in range(count)]
+        return arrays, [
+            list(compress(lesson.train, fold_of == fold)) for fold in np.unique(fold_of)
+        ]
 
 
 class Ridge(_Linear):
