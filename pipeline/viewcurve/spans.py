@@ -52,7 +52,7 @@ class Track:
         """
         if self.spans.same_as(to):
             return self
-        weights = _overlaps(self.spans, to, self.present)
+        weights = overlaps(self.spans, to, self.present)
         vectors = weights.astype(self.vectors.dtype) @ self.vectors
         return Track(to, vectors, np.diff(weights.indptr) > 0)
 
@@ -70,7 +70,7 @@ class Curve:
         return Curve(to, np.where(track.present, track.vectors[:, 0], np.nan))
 
 
-def _overlaps(source: Spans, to: Spans, present: Array) -> Any:
+def overlaps(source: Spans, to: Spans, present: Array) -> Any:
     """A sparse (to, source) matrix whose rows sum to 1, or are empty."""
     first = np.searchsorted(np.maximum.accumulate(source.end_s), to.start_s, side="right")
     counts = np.maximum(np.searchsorted(source.start_s, to.end_s) - first, 0)
