@@ -37,7 +37,9 @@ def results(path: Path) -> pd.DataFrame:
             f"There is no {paths.RESULTS} to choose a run from. Train with `dvc repro`, or name a "
             "run's folder with --run."
         )
-    return pd.read_csv(path, converters=dict.fromkeys(("task", "run", "features"), str))
+    texts = dict.fromkeys(("task", "run", "features"), str)
+    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values="")
+    return table.fillna({"features": ""})
 
 
 def best(table: pd.DataFrame, task: str | None = None) -> str:
