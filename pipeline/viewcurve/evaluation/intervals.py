@@ -1,0 +1,64 @@
+"""95% intervals of a metric, and of the difference between two runs, bootstrapped over videos."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from viewcurve.errors import InputError
+from viewcurve.evaluation.scores import Figure
+from viewcurve.spans import Array
+
+ENOUGH_VIDEOS = 10  # with fewer, an interval misses the true figure well over one time in twenty
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float | None  # None for a single video
+    high: float | None
+    videos: int
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 where the figure is clearly above or below 0, and 0 where that may be noise."""
+        if self.low is None or self.high is None or self.videos < ENOUGH_VIDEOS:
+            return 0
+        return (self.low > 0) - (self.high < 0)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """A figure on its videos, and on each resample of them. NaN is where it is undefined."""
+
+    videos: list[str]
+    value: float
+    resampled: Array
+
+    def __sub__(self, other: "Bootstrap") -> "Bootstrap":
+        """Paired, since the same videos are always resampled alike."""
+        if self.videos != other.videos:
+            raise InputError(
+                "Runs that were tested on different videos cannot be compared. Give them one "
+                "split, and run `dvc repro`."
+            )
+        return Bootstrap(self.videos, self.value - other.value, self.resampled - other.resampled)
+
+    def interval(self) -> Interval | None:
+        count, defined = len(self.videos), self.resampled[~np.isnan(self.resampled)]
+        if np.isnan(self.value):
+            return None
+        if count < 2:
+            return Interval(self.value, None, None, count)
+        # Plain percentiles are too narrow for few videos, so they widen as Student's t does.
+        tail = special.ndtr(special.stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
+        low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
+        return Interval(self.value, low, high, count)
+
+
+def bootstrap(figure: Figure) -> Bootstrap:
+    count, random = len(figure.videos), np.random.default_rng(0)
+    resampled = [figure.on(random.integers(count, size=count)) for _ in range(_RESAMPLES)]
+    value = figure.on(np.arange(count))
+    return Bootstrap(figure.videos, np.nan if value is None else value, np.array(resampled, float))

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from viewcurve import InputError
+from viewcurve.evaluation import intervals
+from viewcurve.evaluation.scores import Figure
+
+
+def of_mean(values, prefix="v"):
+    videos = [f"{prefix}{number}" for number in range(len(values))]
+    return intervals.bootstrap(Figure("srcc", videos, lambda some: values[some].sum() / len(some)))
+
+
+@pytest.mark.parametrize("count", [intervals.ENOUGH_VIDEOS, 200])
+def test_the_interval_of_a_mean_is_students(count):
+    values = stats.norm.ppf((np.arange(count) + 0.5) / count)
+
+    found = of_mean(values).interval()
+
+    expected = stats.ttest_1samp(values, 0).confidence_interval(0.95)
+    np.testing.assert_allclose([found.low, found.high], expected, rtol=0.08)
+    assert of_mean(values).interval() == found
+
+
+def test_pairing_shows_a_steady_gain_that_overlapping_intervals_hide():
+    random = np.random.default_rng(0)
+    values, noise = random.normal(0.5, 0.2, 30), random.normal(0, 0.01, 30)
+    base, better, alike = map(
+        of_mean, (values, values + noise + 0.02, values + noise - noise.mean())
+    )
+
+    assert better.interval().low < base.interval().value
+    assert (better - base).interval().value == pytest.approx(0.02 + noise.mean())
+    assert [(a - b).interval().sign for a, b in [(better, base), (base, better)]] == [1, -1]
+    assert (alike - base).interval().sign == 0
+
+
+def test_few_videos_settle_nothing_and_one_has_no_interval():
+    assert of_mean(np.array([0.8, 0.9, 0.85])).interval().sign == 0
+    assert of_mean(np.array([0.8])).interval() == intervals.Interval(0.8, None, None, 1)
+    assert intervals.bootstrap(Figure("srcc", ["a", "b"], lambda some: None)).interval() is None
+
+
+def test_runs_on_different_videos_are_not_paired():
+    with pytest.raises(InputError, match="different videos"):
+        of_mean(np.ones(3), "a") - of_mean(np.ones(3), "b")
