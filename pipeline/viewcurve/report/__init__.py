@@ -1,0 +1,1 @@
+"""Predictions put to use: pages, plots, highlight reels and ad breaks."""
