@@ -7,6 +7,9 @@ from pydantic import Field
 
 from viewcurve.audience import trend
 from viewcurve.models.base import Arrays, Fitted, Lesson, Model, Predictor
+from viewcurve.spans import Array
+
+_KNOTS = np.linspace(0, 1, 11)
 
 
 class Position(Model):
@@ -22,3 +25,9 @@ class Position(Model):
 
     def predictor(self, arrays: Arrays) -> Predictor:
         return lambda inputs: np.interp(inputs.positions, arrays["positions"], arrays["curve"])
+
+
+def hats(positions: Array) -> Array:
+    """Position as columns for other models: any weights on them make a piecewise-linear curve."""
+    heights = np.maximum(1 - np.abs(positions[:, None] - _KNOTS) / _KNOTS[1], 0)
+    return np.asarray(heights - 1 / len(_KNOTS), np.float32)

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 from viewcurve import settings
 from viewcurve.errors import InputError, suggest
-from viewcurve.models import linear, position, recurrent
+from viewcurve.models import linear, position, recurrent, reduced, stacking
 from viewcurve.models.base import Model
 
 _KINDS: list[type[Model]] = [
     position.Position,
     linear.Ridge,
-    linear.LassoLars,
+    reduced.LassoLars,
+    reduced.ElasticNet,
+    reduced.Svr,
+    reduced.Fisher,
+    stacking.Stacking,
     recurrent.Lstm,
     recurrent.LowFusion,
     recurrent.MiddleFusion,

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewcurve.episodes import Inputs
 from viewcurve.models.base import Arrays
-from viewcurve.spans import Array
+from viewcurve.spans import Array, Track
 
 
 def fit(videos: Iterable[Inputs]) -> Arrays:
@@ -35,9 +35,20 @@ def widths(arrays: Arrays) -> list[int]:
     return [len(arrays[f"mean.{n}"]) for n in range(count)]
 
 
-def apply(arrays: Arrays, inputs: Inputs) -> list[Array]:
-    """Each feature standardised. Absent rows become zero, which is the training mean."""
-    return [
-        (track.vectors - arrays[f"mean.{n}"]) * arrays[f"scale.{n}"] * track.present[:, None]
-        for n, track in enumerate(inputs.tracks)
-    ]
+def apply(arrays: Arrays, inputs: Inputs, centred: bool = False) -> list[Array]:
+    return [of_track(arrays, n, track, centred) for n, track in enumerate(inputs.tracks)]
+
+
+def of_track(arrays: Arrays, n: int, track: Track, centred: bool) -> Array:
+    """Feature n standardised, and if `centred`, less its own mean. Absent rows become zero."""
+    rows = (track.vectors - arrays[f"mean.{n}"]) * arrays[f"scale.{n}"] * track.present[:, None]
+    if centred and track.present.any():
+        rows[track.present] -= rows[track.present].mean(axis=0)
+    return np.asarray(rows)
+
+
+def within_film(scores: Array) -> Array:
+    """z-scores over one film's shots, for each column. Equal scores all become 0."""
+    spread = scores.std(axis=0)
+    varies = spread > 1e-13 * np.abs(scores).max(axis=0)
+    return np.asarray((scores - scores.mean(axis=0)) / np.where(varies, spread, np.inf))
