@@ -65,7 +65,7 @@ def fit(sample: Steps, components: int | None, gaussians: int, seed: int) -> Arr
         is_feature = n < len(sample.blocks) - 1
         if isinstance(block, Bags):
             block = block.take(np.flatnonzero(block.filled))
-            mixture = Mixture.fit(block.rows, gaussians, seed)
+            mixture = Mixture.fit(block, gaussians, seed)
             arrays |= {f"mixture.{name}.{n}": value for name, value in vars(mixture).items()}
             if components:
                 arrays[f"axes.{n}"] = fisher.principal_axes(mixture, block, components)

@@ -16,6 +16,7 @@ from viewcurve.models import pca
 from viewcurve.spans import Array
 
 _MIXTURE_ROWS = 20_000
+_BAGS_A_GAUSSIAN = 25
 _LEAST_POSTERIOR = 1e-8
 _LEAST_VARIANCE = 0.01  # of standardised rows
 
@@ -61,14 +62,14 @@ class Mixture:
     variances: Array
 
     @classmethod
-    def fit(cls, rows: Array, gaussians: int, seed: int) -> Self:
-        """Of fewer Gaussians, if there are not ten rows for each."""
+    def fit(cls, bags: Bags, gaussians: int, seed: int) -> Self:
+        """Of fewer Gaussians if there are few bags, which would otherwise share none."""
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.mixture import GaussianMixture
 
-        some = rows[np.random.default_rng(seed).permutation(len(rows))[:_MIXTURE_ROWS]]
+        some = bags.rows[np.random.default_rng(seed).permutation(len(bags.rows))[:_MIXTURE_ROWS]]
         mixture = GaussianMixture(
-            max(1, min(gaussians, len(some) // 10)),
+            max(1, min(gaussians, min(len(bags), len(some)) // _BAGS_A_GAUSSIAN)),
             covariance_type="diag",
             reg_covar=_LEAST_VARIANCE,
             max_iter=25,
