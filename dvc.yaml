@@ -33,12 +33,20 @@ stages:
       - pipeline/viewcurve/features/imported.py
       - pipeline/viewcurve/media/clock.py
       - pipeline/viewcurve/media/container.py
+      - pipeline/viewcurve/media/isolation.py
+      - pipeline/viewcurve/media/probe.py
+      - pipeline/viewcurve/media/wholeness.py
+      - pipeline/viewcurve/memo.py
+      - pipeline/viewcurve/parallel.py
       - pipeline/viewcurve/sources.py
       - pipeline/viewcurve/spans.py
       - pipeline/viewcurve/tables
+      - pipeline/viewcurve/workspace.py
     outs:
       - out/catalog.json
       - out/videos.parquet
+      # Being uncached, this makes a temporary experiment, which lacks the videos, look for them.
+      - out/tables.json: {cache: false}
 
   labels:
     foreach: ${tasks}
@@ -49,14 +57,15 @@ stages:
         - event_logs
         - tasks.${key}.target
       deps:
-        - ${data_dir}
         - out/catalog.json
+        - out/tables.json
         - stages/labels.py
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/events
         - pipeline/viewcurve/audience/exports.py
         - pipeline/viewcurve/audience/formats.py
         - pipeline/viewcurve/audience/ids.py
+        - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/audience/labels.py
         - pipeline/viewcurve/audience/layout.py
         - pipeline/viewcurve/audience/merging.py
@@ -67,8 +76,53 @@ stages:
         - pipeline/viewcurve/sources.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/tables
+        - pipeline/viewcurve/workspace.py
       outs:
         - out/labels/${key}.parquet
+
+  cuts:
+    cmd: python -m stages cuts
+    params: [tasks, runs]
+    deps:
+      - out/labels
+      - out/videos.parquet
+      - stages/cuts.py
+      - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/kinds.py
+      - pipeline/viewcurve/audience/targets.py
+      - pipeline/viewcurve/audience/trend.py
+      - pipeline/viewcurve/spans.py
+    outs:
+      - out/cuts.json
+
+  extract:
+    cmd: python -m stages extract
+    params: [features, precision, skip_bad_videos]
+    deps:
+      - out/catalog.json
+      - out/cuts.json
+      - stages/extract.py
+      - pipeline/viewcurve/backend.py
+      - pipeline/viewcurve/features
+      - pipeline/viewcurve/media/clock.py
+      - pipeline/viewcurve/media/container.py
+      - pipeline/viewcurve/media/cuts.py
+      - pipeline/viewcurve/media/filters.py
+      - pipeline/viewcurve/media/frames.py
+      - pipeline/viewcurve/media/hdr.py
+      - pipeline/viewcurve/media/isolation.py
+      - pipeline/viewcurve/media/pictures.py
+      - pipeline/viewcurve/media/sound.py
+      - pipeline/viewcurve/media/streams.py
+      - pipeline/viewcurve/media/wholeness.py
+      - pipeline/viewcurve/parallel.py
+      - pipeline/viewcurve/sources.py
+      - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/store
+      - pipeline/viewcurve/workspace.py
+    outs:
+      - out/features
+      - out/left_out.json
 
   split:
     foreach: ${tasks}
@@ -78,6 +132,7 @@ stages:
         - tasks.${key}.split
       deps:
         - out/labels/${key}.parquet
+        - out/left_out.json
         - out/videos.parquet
         - stages/split.py
         - pipeline/viewcurve/evaluation/splits.py
@@ -97,6 +152,7 @@ stages:
         - out/videos.parquet
         - stages/targets.py
         - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/audience/targets.py
         - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/evaluation/engagement.py
@@ -106,25 +162,6 @@ stages:
       outs:
         - out/targets/${key}.parquet
         - out/engagement/${key}.csv
-
-  extract:
-    cmd: python -m stages extract
-    params: [features, precision]
-    deps:
-      - out/catalog.json
-      - stages/extract.py
-      - pipeline/viewcurve/backend.py
-      - pipeline/viewcurve/features
-      - pipeline/viewcurve/media/clock.py
-      - pipeline/viewcurve/media/container.py
-      - pipeline/viewcurve/media/frames.py
-      - pipeline/viewcurve/media/pictures.py
-      - pipeline/viewcurve/media/sound.py
-      - pipeline/viewcurve/sources.py
-      - pipeline/viewcurve/spans.py
-      - pipeline/viewcurve/store
-    outs:
-      - out/features
 
   select:
     cmd: python -m stages select
@@ -151,11 +188,13 @@ stages:
         - out/targets/${item.task}.parquet
         - stages/train.py
         - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/audience/targets.py
         - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
         - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
@@ -182,11 +221,13 @@ stages:
         - out/targets/${item.task}.parquet
         - stages/ensemble.py
         - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/audience/targets.py
         - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
         - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
@@ -209,8 +250,10 @@ stages:
         - out/predictions/${key}.parquet
         - stages/evaluate.py
         - pipeline/viewcurve/audience/columns.py
+        - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/evaluation/curves.py
         - pipeline/viewcurve/evaluation/metrics.py
+        - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/tables/writer.py
@@ -232,11 +275,13 @@ stages:
       - out/targets
       - stages/table.py
       - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/kinds.py
       - pipeline/viewcurve/audience/targets.py
       - pipeline/viewcurve/audience/trend.py
       - pipeline/viewcurve/backend.py
       - pipeline/viewcurve/episodes.py
       - pipeline/viewcurve/evaluation/metrics.py
+      - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
       - pipeline/viewcurve/models

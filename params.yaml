@@ -1,6 +1,7 @@
 # What the pipeline does. docs/params.md lists every param.
 
 data_dir: data/demo  # simulated; for your own videos and labels, set this to data
+skip_bad_videos: false  # true goes on without those that cannot be decoded
 
 event_logs:  # your player's own names, if it has others; see docs/audience.md
   columns: {}  # as {viewer: user_id, time: timestamp}

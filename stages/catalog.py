@@ -1,14 +1,14 @@
-"""Find and probe the videos, and read videos.csv."""
+"""Find and probe the videos, read videos.csv, and take the digests of the other files."""
 
-from pathlib import Path
-
-from viewcurve import catalog, datafolder, params, paths, sources
+from viewcurve import catalog, datafolder, files, paths, sources, workspace
 from viewcurve.tables import writer
 
 
 def main() -> None:
-    folder = Path(str(params.get("data_dir")))
-    catalog.refuse_linked_folders(folder)
+    folder = workspace.data_folder()
+    if not workspace.is_temporary():
+        catalog.refuse_linked_folders(folder)
     found, videos = datafolder.read(folder)
-    sources.write(paths.CATALOG, found)
+    sources.write(paths.CATALOG, found, folder)
     writer.write(paths.VIDEOS, videos)
+    files.write_json(paths.TABLES, catalog.digests_of_tables(folder))

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from viewcurve import params
+from viewcurve import params, workspace
 from viewcurve.demo import folder
 
 DEMO = Path("data/demo")
 
 
 def main() -> None:
-    if Path(str(params.get("data_dir"))) == DEMO:
+    if Path(str(params.get("data_dir"))) == DEMO and not workspace.is_temporary():
         folder.write(DEMO)
     DEMO.mkdir(parents=True, exist_ok=True)  # DVC wants its output in any case

@@ -10,5 +10,5 @@ def main() -> None:
     everything = index.read(paths.FEATURE_INDEX)
     for name, run in params.section("runs").items():
         videos = list(pd.read_parquet(paths.split(run["task"]))["video"])
-        features = [feature for feature in run.get("features", ()) if feature in everything]
-        index.write(paths.selection(name), index.select(everything, features, videos))
+        selected = index.select(everything, run.get("features", ()), run["task"], videos)
+        index.write(paths.selection(name), selected)

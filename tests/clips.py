@@ -1,11 +1,12 @@
 """Clips built so that the right answer is plain: frames show their number, and sound is a click."""
 
 import subprocess
+from pathlib import Path
 
 import imageio_ffmpeg
 import numpy as np
 
-from viewcurve.media import clock, pictures
+from viewcurve.media import clock, streams
 
 SIZE = 96
 _BITS = 12
@@ -38,9 +39,18 @@ def numbered(path, count, fps=25, options=""):
     return from_frames(path, frames, fps, options)
 
 
+def items(path, stream):
+    return [item for _, item in streams.read(clock.read(Path(path)), [stream])]
+
+
+def rows(path, extractor):
+    """Of an extractor that has no network."""
+    return np.array([row.value for row in extractor.inputs(iter(items(path, extractor.needs)))])
+
+
 def shown(path, size=SIZE):
     """The picture of each row."""
-    return [second[size] for second in pictures.each_second(clock.read(path), [size])]
+    return [item.value for item in items(path, streams.Pictures(size))]
 
 
 def numbers(path):

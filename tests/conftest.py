@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+from viewcurve import machine
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -27,6 +29,7 @@ def own_machine(tmp_path, monkeypatch):
         if name != "VIEWCURVE_WEIGHTS":
             monkeypatch.delenv(name)
     monkeypatch.setenv("VIEWCURVE_STORE", str(tmp_path / "store"))
+    monkeypatch.setattr(machine, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.chdir(tmp_path)
 
 

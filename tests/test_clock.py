@@ -19,7 +19,7 @@ VARIABLE = "-vf select='lt(n,20)+eq(n,70)+gt(n,90)' -fps_mode vfr"
 
 
 def mfcc_loudness(path):
-    return np.concatenate(list(Mfcc().extract(sound.each_second(clock.read(path)), "exact")))[:, 0]
+    return clips.rows(path, Mfcc())[:, 0]
 
 
 def assert_click_at(path, at_s):
@@ -114,7 +114,16 @@ def test_an_edit_list_hides_the_frames_before_a_cut():
 
 
 def planes(decoded):
-    return [frame.to_ndarray().tobytes() for frame in decoded]
+    return [(shown.start_s, shown.frame.to_ndarray().tobytes()) for shown in decoded]
+
+
+def seconds(video):
+    return np.arange(float(video.rows))
+
+
+def by_decoding_all(video):
+    times_s = seconds(video) + clock.EPSILON_S
+    return (s for s in frames.every(video) if ((s.start_s < times_s) & (times_s <= s.end_s)).any())
 
 
 @pytest.mark.parametrize(
@@ -138,7 +147,9 @@ def test_skipping_gives_the_same_bytes_as_a_full_decode(name, options, threads):
     path = clips.numbered(Path(name), 260, 25, options)
     video = clock.read(path)
 
-    assert planes(frames.by_skipping(video, threads)) == planes(frames.by_decoding_all(video))
+    assert planes(frames.by_skipping(video, seconds(video), threads)) == planes(
+        by_decoding_all(video)
+    )
     assert clips.numbers(path) == list(range(0, 260, 25))
 
 
@@ -146,7 +157,7 @@ def test_key_frames_that_are_no_entry_points_fall_back_to_a_full_decode():
     options = "-c:v libx264 -x264-params intra-refresh=1:keyint=20:bframes=0"
     video = clock.read(clips.numbered(Path("a.mp4"), 260, 25, options))
 
-    assert planes(frames.each_second(video)) == planes(frames.by_decoding_all(video))
+    assert planes(frames.at(video, seconds(video))) == planes(by_decoding_all(video))
 
 
 def test_skipping_leaves_most_frames_undecoded(monkeypatch):
@@ -156,7 +167,7 @@ def test_skipping_leaves_most_frames_undecoded(monkeypatch):
         frames.media, "decode", lambda *a: decoded.append(decode(*a)) or decoded[-1]
     )
 
-    assert len(list(frames.each_second(video))) == 10
+    assert len(list(frames.at(video, seconds(video)))) == 10
     assert sum(map(len, decoded)) < 250 / 2
 
 
@@ -166,7 +177,7 @@ def test_real_files_skip_to_the_same_bytes(shared):
         video = clock.read(path)
         rows.append(video.rows)
         for skipped, full in zip(
-            frames.by_skipping(video), frames.by_decoding_all(video), strict=True
+            frames.by_skipping(video, seconds(video)), by_decoding_all(video), strict=True
         ):
             assert planes([skipped]) == planes([full]), path
 
@@ -181,12 +192,12 @@ def test_real_files_skip_to_the_same_bytes(shared):
 )
 def test_the_clock_agrees_with_exact_arithmetic(gaps, late, ticks_per_s, random):
     starts = (late + np.cumsum([0, *gaps[:-1]])).tolist()
-    records = [(pts, gap, True, True) for pts, gap in zip(starts, gaps, strict=True)]
+    records = [(pts, pts, gap, True, True, True) for pts, gap in zip(starts, gaps, strict=True)]
     random.shuffle(records)
     video = clock.Clock(Path(), np.array(records, clock.PACKET), 1 / ticks_per_s, 0, True, False)
 
     rows = math.ceil(Fraction(late + sum(gaps), ticks_per_s))
-    assert video.wanted_pts().tolist() == [
+    assert video.pts_at(seconds(video)).tolist() == [
         max((pts for pts in starts if pts <= t * ticks_per_s), default=starts[0])
         for t in range(rows)
     ]

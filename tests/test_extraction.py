@@ -12,7 +12,7 @@ from tests import clips
 from viewcurve import catalog
 from viewcurve.errors import InputError
 from viewcurve.features import extraction, registry
-from viewcurve.media import frames
+from viewcurve.media import frames, isolation
 from viewcurve.store import trackfile
 from viewcurve.store.cache import Store
 
@@ -30,10 +30,9 @@ def videos():
 @pytest.fixture
 def decoded(monkeypatch):
     """The name of each file whose pictures are decoded, as it happens."""
-    names, each_second = [], frames.each_second
-    monkeypatch.setattr(
-        frames, "each_second", lambda c, *a: names.append(c.path.name) or each_second(c, *a)
-    )
+    names, at = [], frames.at
+    monkeypatch.setattr(isolation, "each", lambda function, *arguments: function(*arguments))
+    monkeypatch.setattr(frames, "at", lambda c, *a: names.append(c.path.name) or at(c, *a))
     return names
 
 
@@ -105,12 +104,12 @@ def test_editing_an_output_or_emptying_an_entry_changes_no_later_result(videos):
     assert path.read_bytes() == before
 
 
-def test_a_failure_leaves_no_partial_entry(videos, monkeypatch):
+def test_a_failure_leaves_no_partial_entry(videos, decoded, monkeypatch):
     def failing(*arguments):
         yield from ()
         raise InputError("broken")
 
-    monkeypatch.setattr(frames, "each_second", failing)
+    monkeypatch.setattr(frames, "at", failing)
 
     with pytest.raises(InputError, match="broken"):
         viewcurve.extract(videos, "resnet18", out="out")
@@ -154,7 +153,7 @@ def test_precomputed_features_keep_their_stated_times(times, starts):
         ({"rgb": np.ones((3, 2)), "a": np.ones(1), "step_s": 1}, "a has 1, rgb has 3"),
         ({"rgb": np.ones((3, 2)), "start_s": [0, 1, 2]}, "either step_s, or both"),
         ({"rgb": np.ones((3, 2)), "step_s": 0}, "give each row some length"),
-        ({"rgb": np.ones((3, 2)), "start_s": [0], "end_s": [1]}, r"the shape \(3, 2\), but 1 rows"),
+        ({"rgb": np.ones((3, 2)), "start_s": [0, 1], "end_s": [1, 2]}, r"\(3, 2\), but 2 rows"),
         ({"rgb": np.array([{}, {}]), "step_s": 1}, "not an .npz file of numeric arrays"),
     ],
 )

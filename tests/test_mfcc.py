@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests import clips
 from viewcurve.features.mfcc import Mfcc
-from viewcurve.media import clock, sound
+from viewcurve.media.streams import Timed
 
 
 def reference(samples, mfcc):
@@ -25,7 +25,7 @@ def reference(samples, mfcc):
 
 
 def of_file(path):
-    return np.concatenate(list(Mfcc().extract(sound.each_second(clock.read(path)), "fast")))
+    return clips.rows(path, Mfcc())
 
 
 @settings(max_examples=30)
@@ -40,8 +40,8 @@ def test_streamed_rows_match_python_speech_features(count, mfcc):
     samples[count // 3 : count // 2] = 0
     samples = samples.astype(np.int16)
 
-    seconds = (samples[start : start + 16_000] for start in range(0, count, 16_000))
-    rows = np.concatenate(list(mfcc.extract(seconds, "fast")))
+    seconds = (Timed(0, 0, samples[start : start + 16_000]) for start in range(0, count, 16_000))
+    rows = np.array([row.value for row in mfcc.inputs(seconds)])
 
     expected = reference(samples, mfcc)
     assert rows.shape == (-(-count // 16_000), mfcc.width)

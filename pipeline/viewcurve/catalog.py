@@ -3,14 +3,13 @@
 import os
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from viewcurve import console, errors, files, machine
-from viewcurve.errors import InputError
+from viewcurve import errors, files, memo, parallel
+from viewcurve.errors import BadVideoError, InputError
 from viewcurve.features import imported
-from viewcurve.media import clock, container
+from viewcurve.media import container, probe
 from viewcurve.sources import Media, Precomputed, Source
 
 _NPZ = ".npz"
@@ -25,6 +24,19 @@ def of_data_folder(folder: Path) -> list[Source]:
             f"or precomputed .npz files in {folder / 'features'}."
         )
     return _probe(media, precomputed)
+
+
+def digests_of_tables(folder: Path) -> dict[str, str]:
+    """Of every file that labels may come from."""
+    found = [
+        *folder.glob("*"),
+        *(folder / "audience").rglob("*"),
+        *(folder / "videos").rglob("*.json"),
+    ]
+    tables = [
+        p for p in sorted(found) if p.suffix.lower() not in container.SUFFIXES and p.is_file()
+    ]
+    return {path.relative_to(folder).as_posix(): memo.digest(path) for path in tables}
 
 
 def refuse_linked_folders(folder: Path) -> None:
@@ -70,7 +82,7 @@ def _by_id(found: Iterable[tuple[str, Path]]) -> dict[str, Path]:
     paths: dict[str, Path] = {}
     for name, path in found:
         id = unicodedata.normalize("NFC", name)  # macOS spells accents in file names its own way
-        if not paths.setdefault(id, path).samefile(path):
+        if paths.setdefault(id, path) != path and paths[id].resolve() != path.resolve():
             errors.report(
                 InputError(f"{paths[id]} and {path} both have the id '{id}'. Rename one.")
             )
@@ -78,6 +90,8 @@ def _by_id(found: Iterable[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def _probe(media: Mapping[str, Path], precomputed: Mapping[str, Path]) -> list[Source]:
+    """A bad video is noted in its source, so that work on the others can go on."""
+
     def source(id: str) -> Source | InputError:
         try:
             return Source(
@@ -85,31 +99,32 @@ def _probe(media: Mapping[str, Path], precomputed: Mapping[str, Path]) -> list[S
                 _media(media[id]) if id in media else None,
                 _precomputed(precomputed[id]) if id in precomputed else None,
             )
+        except BadVideoError as error:
+            return Source(id, problem=str(error))
         except InputError as error:
             return error
 
-    ids = sorted({*media, *precomputed})
-    sources = []
-    with (
-        console.progress("probe", len(ids), "file") as bar,
-        ThreadPoolExecutor(machine.workers()) as pool,
-        closing(pool.map(source, ids)) as results,  # type: ignore[type-var]
-    ):
-        for id, probed in zip(ids, results, strict=True):
-            if isinstance(probed, InputError):
-                errors.report(probed)
-            sources.append(probed if isinstance(probed, Source) else Source(id))
-            bar.update()
-    return sources
+    probed = parallel.each(source, sorted({*media, *precomputed}), "probe")
+    for error in probed.values():
+        if isinstance(error, InputError):
+            errors.report(error)
+    return [found if isinstance(found, Source) else Source(id) for id, found in probed.items()]
 
 
 def _media(path: Path) -> Media:
-    video = clock.read(path)
-    duration_s = round(video.duration_s, 6) if len(video.packets) > 1 else float(video.rows)
-    return Media(path.as_posix(), files.digest_file(path), duration_s, video.rows, video.has_sound)
+    try:
+        return Media(path.as_posix(), **memo.of(path, f"media {probe.REVISION}", probe.facts))
+    except OSError as error:
+        if not error.filename:
+            raise
+        raise container.unreadable(path, f"it cannot be read ({error.strerror})") from None
 
 
 def _precomputed(path: Path) -> Precomputed:
+    return Precomputed(path.as_posix(), **memo.of(path, "npz", _npz_facts))
+
+
+def _npz_facts(path: Path) -> dict[str, Any]:
     spans = imported.stated_spans(path)
     times = [spans.start_s.tolist(), spans.end_s.tolist()] if spans else None
-    return Precomputed(path.as_posix(), files.digest_file(path), imported.names(path), times)
+    return {"sha256": files.digest_file(path), "names": imported.names(path), "times": times}

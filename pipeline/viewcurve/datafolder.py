@@ -19,7 +19,8 @@ def read(folder: Path) -> tuple[list[Source], pd.DataFrame]:
     sources = catalog.of_data_folder(folder)
     with errors.carrying_on():
         sources = _with_times(folder, sources)
-    return sources, videos.read(folder, sources)
+    table = videos.read(folder, sources)
+    return [replace(s, caption=c) for s, c in zip(sources, table["caption"], strict=True)], table
 
 
 def _with_times(folder: Path, sources: Sequence[Source]) -> list[Source]:
@@ -31,7 +32,10 @@ def _with_times(folder: Path, sources: Sequence[Source]) -> list[Source]:
         raise imported.untimed(next(iter(untimed.values())).path)
     table = reader.read(path, plain.KNOWN)
     spans = plain.read(table, None, Videos.of(sources), wanted=lambda _: False)
-    for video, rows in spans.fillna({"start_s": 0.0, "end_s": 1.0}).groupby("video"):
+    clips = set(spans["video"][spans["start_s"].isna()])
+    sources = [source.as_clip() if source.id in clips else source for source in sources]
+    untimed = {id: npz for id, npz in untimed.items() if id not in clips}
+    for video, rows in spans[~spans["video"].isin(clips)].groupby("video"):
         if video in untimed:
             if len(early := rows.index[rows["start_s"].diff() < 0]):
                 table.refuse_lines(

@@ -11,6 +11,10 @@ class InputError(Exception):
     """Bad input. The message says where, what, and what to do next."""
 
 
+class BadVideoError(InputError):
+    """One video cannot be used. Work on the others goes on."""
+
+
 _problems: ContextVar[list[str] | None] = ContextVar("problems", default=None)
 
 

@@ -11,12 +11,14 @@ from viewcurve.errors import InputError
 
 def cores() -> int:
     """The cores that this process may use."""
+    if chosen := _count("VIEWCURVE_CORES"):
+        return chosen
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def workers() -> int:
     """How many videos are worked on at once."""
-    return _count("VIEWCURVE_WORKERS") or min(cores(), 16)
+    return _count("VIEWCURVE_WORKERS") or cores()
 
 
 def batch_size() -> int | None:
@@ -24,24 +26,43 @@ def batch_size() -> int | None:
     return _count("VIEWCURVE_BATCH_SIZE")
 
 
+def patience_s() -> int:
+    """How long a file may yield nothing before it counts as hanging."""
+    return _count("VIEWCURVE_PATIENCE_S") or 120
+
+
+def ray_address() -> str | None:
+    return os.environ.get("VIEWCURVE_RAY") or None
+
+
 def weights_folder() -> Path | None:
     folder = os.environ.get("VIEWCURVE_WEIGHTS")
     return Path(folder).expanduser() if folder else None
 
 
-def store_location() -> str:
-    """The feature store: where the user says, else in DVC's cache, else in the user's own."""
-    if chosen := os.environ.get("VIEWCURVE_STORE"):
-        return chosen
-    if root := paths.project_root():
-        try:
-            from dvc.config import Config
-        except ImportError:
-            cache = None
-        else:
-            cache = Config(str(root / ".dvc"))["cache"].get("dir")
-        return str(Path(cache or root / ".dvc" / "cache") / "viewcurve")
-    return str(platformdirs.user_cache_path("viewcurve") / "store")
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("viewcurve")
+
+
+def dvc_cache() -> Path | None:
+    """Of the project that the working directory is in."""
+    if not (root := paths.project_root()):
+        return None
+    try:
+        from dvc.config import Config
+    except ImportError:
+        return root / ".dvc" / "cache"
+    return Path(Config(str(root / ".dvc"))["cache"].get("dir") or root / ".dvc" / "cache")
+
+
+def store() -> str:
+    """The feature store's folder or URL."""
+    return os.environ.get("VIEWCURVE_STORE") or own_store()
+
+
+def own_store() -> str:
+    cache = dvc_cache()
+    return str(cache / "viewcurve" if cache else cache_folder() / "store")
 
 
 def _count(variable: str) -> int | None:

@@ -42,6 +42,12 @@ def get(key: str) -> Any:
     return value
 
 
+def flag(key: str) -> bool:
+    if not isinstance(value := get(key), bool):
+        raise InputError(f"{place(key)} is {value!r}. Write true or false.")
+    return value
+
+
 def section(key: str) -> dict[str, Any]:
     """The named entries at a dotted key."""
     entries = get(key)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 OUT = Path("out")
 CATALOG = OUT / "catalog.json"
+TABLES = OUT / "tables.json"
+CUTS = OUT / "cuts.json"
+LEFT_OUT = OUT / "left_out.json"
 VIDEOS = OUT / "videos.parquet"
 FEATURES = OUT / "features"
 FEATURE_INDEX = FEATURES / "index.json"

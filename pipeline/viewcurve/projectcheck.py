@@ -14,6 +14,7 @@ from viewcurve.settings import Settings
 
 _SECTIONS = (
     "data_dir",
+    "skip_bad_videos",
     "event_logs",
     "precision",
     "features",
@@ -32,6 +33,7 @@ class Task(Settings):
 def check_params() -> None:
     for name in params.load(params.FILE):
         _require(name, _SECTIONS, str(params.FILE), "param")
+    params.flag("skip_bad_videos")
     params.read("event_logs", LogFormat)
     params.read("metrics", Metrics)
     features = [feature.name for feature in registry.from_params()]

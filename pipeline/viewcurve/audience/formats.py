@@ -69,6 +69,8 @@ def _read_one(
         raise InputError(f"{path} is no kind of audience file that we read. See docs/audience.md.")
 
     id = videos.of_file(path, name or path.stem)
+    if id in videos.bad:
+        return Part(path, pd.DataFrame(), [])
     duration_s = videos.duration_s(id)
     if table:
         curve = exports.studio(table, duration_s)

@@ -25,13 +25,15 @@ class Videos:
     ids: Mapping[str, str] | None = None  # by each way to write them
     durations_s: Mapping[str, float | None] | None = None
     any_duration_s: float | None = None
+    bad: frozenset[str] = frozenset()  # cannot be decoded, so their labels are passed over
 
     @classmethod
     def of(cls, sources: Sequence[Source]) -> Self:
         ids = {s.id + PurePosixPath(s.media.path).suffix: s.id for s in sources if s.media}
         ids |= {source.id: source.id for source in sources}
         pasted = {name.replace(" ", "\u00a0"): id for name, id in ids.items()}
-        return cls(pasted | ids, {source.id: source.duration_s for source in sources})
+        bad = frozenset(source.id for source in sources if source.problem)
+        return cls(pasted | ids, {source.id: source.duration_s for source in sources}, bad=bad)
 
     def id(self, name: str) -> str | None:
         """A name is an id, with or without a video's extension."""

@@ -44,6 +44,13 @@ def infer(labels: pd.DataFrame, videos: pd.DataFrame, named: Kind | None) -> Kin
     return named or ("shot" if binary and rankable else "curve" if timed else "clip")
 
 
+def cuts(labels: pd.DataFrame, videos: pd.DataFrame, named: Kind | None) -> dict[str, list[float]]:
+    """For a shot task that has several shots in a video, where each video's start and end."""
+    if infer(labels, videos, named) != "shot" or not labels["video"].duplicated().any():
+        return {}
+    return {id: sorted({*rows["start_s"], *rows["end_s"]}) for id, rows in labels.groupby("video")}
+
+
 def films(labels: pd.DataFrame, videos: pd.DataFrame) -> pd.Series:
     """What each shot is ranked within: its video, or where each file is one shot, its group."""
     if labels["video"].duplicated().any():

@@ -56,6 +56,7 @@ def read(
     if all(part.labels["start_s"].isna().all() for part in main_parts):
         parts = main_parts  # indicators over time say nothing of a whole clip
     table = merging.merged([part for part in parts if list(part.labels) != SPAN], target)
+    table = table[~table["video"].isin(videos.bad)]
     lengths_s = table["video"].map(videos.durations_s).astype(float)
     table = table.fillna({"start_s": 0.0, "end_s": lengths_s})  # a whole clip is one span
     table = table[table.groupby("video")[target].transform("count") > 0]

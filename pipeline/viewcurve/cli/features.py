@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import viewcurve
-from viewcurve.cli.options import Precision, Store
+from viewcurve.cli.options import Precision, SkipBad, Store
 
 
 def extract(
@@ -18,7 +18,10 @@ def extract(
     ] = "inception_v4,mfcc",
     precision: Precision = "fast",
     store: Store = None,
+    skip_bad: SkipBad = False,
 ) -> None:
     """Write a row of features for each second."""
-    written = viewcurve.extract(paths, features, out=out, precision=precision, store=store)
+    written = viewcurve.extract(
+        paths, features, out=out, precision=precision, store=store, skip_bad=skip_bad
+    )
     typer.echo(f"Wrote {sum(map(len, written.values()))} tracks to {out}", err=True)

@@ -13,7 +13,12 @@ Precision = Annotated[
 ]
 Store = Annotated[
     str | None,
-    Option(help="The feature store's folder. Default: in DVC's cache, or else in the user's."),
+    Option(
+        help="The feature store's folder or URL. Default: in DVC's cache, or else in the user's."
+    ),
+]
+SkipBad = Annotated[
+    bool, Option("--skip-bad", help="Go on without the videos that cannot be decoded.")
 ]
 Table = Annotated[Path, Option(help="The table to write: .csv or .parquet.")]
 Params = Annotated[

@@ -12,6 +12,7 @@ from viewcurve.audience import columns, labels, targets
 from viewcurve.audience.events.format import LogFormat
 from viewcurve.commands import arguments
 from viewcurve.commands.arguments import AnyPath
+from viewcurve.errors import InputError
 from viewcurve.evaluation import splits
 from viewcurve.features import imported
 from viewcurve.projectcheck import Task
@@ -49,7 +50,7 @@ def check(
                 catalog.refuse_linked_folders(root)
         sources, videos = datafolder.read(root)
         summary.append(_of_videos(sources))
-        _check_arrays(sources)
+        _check_sources(sources)
         for task in tasks:
             with errors.carrying_on():
                 _check_task(root, sources, videos, task, arguments.log_format(params), summary)
@@ -66,12 +67,14 @@ def _of_videos(sources: Sequence[Source]) -> str:
     )
 
 
-def _check_arrays(sources: Sequence[Source]) -> None:
+def _check_sources(sources: Sequence[Source]) -> None:
     for source in sources:
+        if source.problem:
+            errors.report(InputError(source.problem))
         if source.precomputed and (spans := source.precomputed_spans):
             for name in source.precomputed.names:
                 with errors.carrying_on():
-                    imported.vectors(Path(source.precomputed.path), name, spans)
+                    imported.track(Path(source.precomputed.path), name, spans)
 
 
 def _check_task(

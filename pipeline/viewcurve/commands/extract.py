@@ -19,13 +19,18 @@ def extract(
     out: AnyPath,
     precision: Precision = "fast",
     store: AnyPath | None = None,
+    skip_bad: bool = False,
 ) -> dict[str, dict[str, Path]]:
-    """Write `<out>/<feature>/<id>.parquet`, and return those paths by feature and id."""
+    """Write `<out>/<feature>/<id>.parquet`, and return those paths by feature and id.
+
+    A video that cannot be decoded is an error once the others are written, unless `skip_bad`.
+    """
     if not (wanted := arguments.features(arguments.names(features), precision)):
         raise InputError("No features were given. Name some, as in inception_v4,mfcc.")
     sources = catalog.of_paths(arguments.paths(paths))
     Path(out).mkdir(parents=True, exist_ok=True)  # fail before the work, not after
     cache = Store(store)
-    index = extraction.extract_missing(sources, wanted, cache)
-    copies = extraction.export(index, cache, Path(out), link=False)  # the user may edit these
+    extracted = extraction.extract_good(sources, wanted, cache)
+    copies = extraction.export(extracted.index, cache, Path(out), link=False)  # free to be edited
+    extracted.settle(skip_bad)
     return {name: feature.paths for name, feature in copies.items()}

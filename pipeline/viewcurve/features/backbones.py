@@ -1,20 +1,19 @@
 """Image networks as extractors. A backbone is a row of data; one class runs them all."""
 
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from threading import Semaphore
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewcurve import console, machine
-from viewcurve.features.base import Extractor, Precision, Rows
+from viewcurve.features.base import Extractor, Needs, Precision, Rows
 from viewcurve.features.weights import Weights
-from viewcurve.media.pictures import Picture
+from viewcurve.media.streams import Pictures
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,6 @@ _CALLS = Semaphore(2)
 class Embedding(Extractor):
     """The layer before a backbone's classifier, for each second's picture."""
 
-    needs: ClassVar[Literal["pictures", "sound"]] = "pictures"
     revision: ClassVar[int] = 1
 
     @property
@@ -69,20 +67,22 @@ class Embedding(Extractor):
         weights = self.backbone.weights.sha256
         return super().recipe(precision) | {"weights_sha256": weights, "precision": precision}
 
-    def prepare(self, precision: Precision) -> str:
-        return _chosen(self.name, precision).dtype
+    @property
+    def needs(self) -> Needs:
+        return Pictures(self.backbone.size)
 
-    def extract(
-        self, seconds: Iterator[dict[int, Picture]], precision: Precision
-    ) -> Iterator[Rows]:
-        network = _chosen(self.name, precision)
-        pictures = (second[self.backbone.size] for second in seconds)
-        while batch := list(islice(pictures, network.batch_size)):
-            yield network(np.stack(batch))
+    def network(self, precision: Precision) -> "Network":
+        return _chosen(self.name, precision)
 
 
 def extractor_kinds() -> list[type[Embedding]]:
-    return [type(name, (Embedding,), {"name": name, "__module__": __name__}) for name in BACKBONES]
+    return list(_KINDS.values())
+
+
+_KINDS = {
+    name: type(name, (Embedding,), {"name": name, "__module__": __name__}) for name in BACKBONES
+}
+globals().update(_KINDS)  # where pickle looks for them
 
 
 @dataclass(frozen=True)

@@ -1,50 +1,45 @@
-"""Run extractors over one video: each stream is decoded once, ahead of them, in bounded memory."""
+"""The half of extraction that runs in a decoding process: from a file to extractors' inputs."""
 
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from itertools import tee
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from viewcurve.features.backbones import Embedding
-from viewcurve.features.base import Extractor, Precision, Rows
-from viewcurve.media import pictures, sound
-from viewcurve.media.clock import Clock
-
-T = TypeVar("T")
-_AHEAD_S = 64
+from viewcurve.errors import InputError
+from viewcurve.features.base import Extractor
+from viewcurve.media import clock, streams
+from viewcurve.media.streams import Stream, Timed
+from viewcurve.sources import Media
 
 
-def blocks(
-    clock: Clock, jobs: Sequence[tuple[Extractor, Precision]], threads: int = 1
-) -> Generator[tuple[int, Rows], None, None]:
-    """Blocks of rows, each with the index of its job, until every job has all its rows."""
-    sizes = {e.backbone.size for e, _ in jobs if isinstance(e, Embedding)}
-    # These are generators: a stream that no job reads is never opened.
-    decoded = _ahead(pictures.each_second(clock, sizes, threads))
-    streams: dict[str, Iterator[Any]] = {"pictures": decoded, "sound": sound.each_second(clock)}
-    readers = {
-        needs: list(tee(stream, sum(e.needs == needs for e, _ in jobs)))
-        for needs, stream in streams.items()
-    }
-    outputs = [e.extract(readers[e.needs].pop(), precision) for e, precision in jobs]
-    done = [0] * len(jobs)
-    with closing(decoded):
-        while min(done, default=clock.rows) < clock.rows:
-            slowest = done.index(min(done))  # so that no reader runs far ahead of another
-            rows = next(outputs[slowest])
-            done[slowest] += len(rows)
-            yield slowest, rows
+def inputs(
+    path: Path, media: Media, jobs: Sequence[tuple[Extractor, Stream]], threads: int
+) -> Iterator[tuple[int, Timed]]:
+    """Each job's inputs, with its index. Memory does not grow with the video."""
+    video = clock.read(path)
+    if video.rows != media.rows or path.stat().st_size != media.size:
+        raise InputError(f"{path} changed after it was catalogued. Run again.")
+    source = streams.read(video, list(dict.fromkeys(stream for _, stream in jobs)), threads)
+    waiting: list[deque[Timed]] = [deque() for _ in jobs]
 
+    def advance() -> bool:
+        stream, item = next(source, (None, None))
+        for (_, wanted), queue in zip(jobs, waiting, strict=True):
+            if item and wanted == stream:
+                queue.append(item)
+        return item is not None
 
-def _ahead(items: Iterator[T]) -> Generator[T, None, None]:
-    """The same items, computed in another thread while the caller works."""
-    thread = ThreadPoolExecutor(1, "decode")
-    try:
-        coming = deque(thread.submit(next, items, None) for _ in range(_AHEAD_S))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(thread.submit(next, items, None))
-            yield item
-    finally:
-        thread.shutdown(cancel_futures=True)
+    def items(queue: deque[Timed]) -> Iterator[Timed]:
+        while queue or advance():
+            if queue:
+                yield queue.popleft()
+
+    outputs = {n: extractor.inputs(items(waiting[n])) for n, (extractor, _) in enumerate(jobs)}
+    while outputs:
+        ready = [n for n in outputs if waiting[n]]
+        if ready or not advance():  # serve the job that is furthest behind
+            n = min(ready, key=lambda n: waiting[n][0].start_s) if ready else min(outputs)
+            if made := next(outputs[n], None):
+                yield n, made
+            else:
+                del outputs[n]
+                waiting[n] = deque(maxlen=0)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from viewcurve.errors import InputError
-from viewcurve.spans import Spans
+from viewcurve.spans import Spans, Track
 
 _TIMES = {"step_s", "start_s", "end_s"}
 
@@ -54,10 +54,15 @@ def untimed(file: str) -> InputError:
     )
 
 
-def vectors(path: Path, name: str, spans: Spans) -> Any:
+def track(path: Path, name: str, spans: Spans) -> Track:
+    """Where there is one span, for a whole clip, any number of rows share it out."""
     with _opened(path) as arrays:
         array = arrays[name].astype(np.float32)
-    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim == 1:
+        array = array[None] if len(spans) == 1 else array[:, None]
+    if len(spans) == 1 < len(array):
+        edges = np.linspace(spans.start_s[0], spans.end_s[0], len(array) + 1)
+        spans = Spans(edges[:-1], edges[1:])
     if array.ndim != 2 or len(array) != len(spans) or not array.size:
         raise InputError(
             f"{path}: '{name}' has the shape {array.shape}, but {len(spans)} rows of vectors are "
@@ -65,7 +70,7 @@ def vectors(path: Path, name: str, spans: Spans) -> Any:
         )
     if len(bad := np.flatnonzero(~np.isfinite(array).all(axis=1))):
         raise InputError(f"{path}: row {bad[0]} of '{name}' holds NaN or infinity. Replace it.")
-    return array
+    return Track(spans, array, np.ones(len(array), bool))
 
 
 def _lengths(arrays: Any) -> dict[str, int]:

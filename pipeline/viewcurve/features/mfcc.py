@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,8 +11,9 @@ from python_speech_features import get_filterbanks, lifter
 from python_speech_features.sigproc import round_half_up
 from scipy import fft
 
-from viewcurve.features.base import Extractor, Precision, Rows
+from viewcurve.features.base import Extractor, Needs, Rows
 from viewcurve.media.sound import RATE_HZ, Samples
+from viewcurve.media.streams import Sound, Timed
 
 _PRE_EMPHASIS = 0.97
 _LIFTER = 22
@@ -24,7 +25,6 @@ class Mfcc(Extractor):
     """The mean MFCCs of the windows that start in each second, left channel then right."""
 
     name: ClassVar[str] = "mfcc"
-    needs: ClassVar[Literal["pictures", "sound"]] = "sound"
     revision: ClassVar[int] = 1
 
     coefficients: int = Field(13, ge=1)
@@ -42,17 +42,18 @@ class Mfcc(Extractor):
     def width(self) -> int:
         return 2 * self.coefficients
 
-    def prepare(self, precision: Precision) -> str:
-        return "float64"
+    @property
+    def needs(self) -> Needs:
+        return Sound()
 
-    def extract(self, seconds: Iterator[Samples], precision: Precision) -> Iterator[Rows]:
+    def inputs(self, items: Iterator[Timed]) -> Iterator[Timed]:
         window, step = (round_half_up(s * RATE_HZ) for s in (self.window_s, self.step_s))
         size = max(512, 1 << (window - 1).bit_length())
         bank = get_filterbanks(self.filters, size, RATE_HZ).T
         cepstrum = fft.dct(np.eye(self.filters), norm="ortho")[:, : self.coefficients]
         cepstrum = lifter(cepstrum, _LIFTER)
 
-        before: Samples = _SILENCE
+        seconds, before = (item.value for item in items), _SILENCE
         for row, (second, following) in enumerate(pairwise(chain(seconds, [_SILENCE[:0]]))):
             samples = np.concatenate([before, second, following[:window]]).T
             before = second[-1:] if len(second) else _SILENCE
@@ -68,7 +69,7 @@ class Mfcc(Extractor):
             power = (spectrum.real**2 + spectrum.imag**2) / size
             means = _log(power @ bank).mean(1) @ cepstrum
             means[:, 0] = _log(power.sum(2)).mean(1)
-            yield means.reshape(1, -1).astype(np.float32)
+            yield Timed(row, row + 1, means.ravel())
 
 
 def _log(energy: Rows) -> Rows:

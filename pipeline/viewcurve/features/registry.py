@@ -1,16 +1,18 @@
 """Every extractor, by the name that users give it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from viewcurve import params, settings
 from viewcurve.errors import InputError, suggest
 from viewcurve.features import backbones
 from viewcurve.features.base import Extractor, Precision
 from viewcurve.features.mfcc import Mfcc
+from viewcurve.features.shots import Shots
+from viewcurve.media.streams import Pictures
 
-_KINDS: list[type[Extractor]] = [*backbones.extractor_kinds(), Mfcc]
+_KINDS: list[type[Extractor]] = [*backbones.extractor_kinds(), Mfcc, Shots]
 EXTRACTORS = {kind.name: kind for kind in _KINDS}
 
 
@@ -21,6 +23,13 @@ class Feature:
     name: str
     extractor: Extractor | None
     precision: Precision = "fast"
+    # For a shot task: where each video's shots start and end.
+    cuts: Mapping[str, Sequence[float]] | Literal["detect"] | None = None
+
+    @property
+    def takes_cuts(self) -> bool:
+        needs = self.extractor and self.extractor.needs
+        return isinstance(needs, Pictures) and needs.when == "seconds"
 
     @property
     def recipe(self) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Disposition, Stream
 
-from viewcurve.errors import InputError
+from viewcurve.errors import BadVideoError
 
 # fmt: off
 STILLS = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
@@ -28,8 +29,13 @@ _OPTIONS = {
 }
 
 
-def unreadable(path: Path, reason: str) -> InputError:
-    return InputError(f"{path}: {reason}. Check that it plays; then replace, convert or remove it.")
+_MOST_LOST_S = 15  # a bad key frame can take its whole GOP with it
+
+packets_read = 0  # by this process: the sign of life that tells a slow file from a hanging one
+
+
+def unreadable(path: Path, reason: str) -> BadVideoError:
+    return BadVideoError(f"{path}: {reason}. Replace, convert or remove it.")
 
 
 @contextmanager
@@ -53,20 +59,42 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     raise unreadable(path, "it has no picture stream")
 
 
-def packets(container: InputContainer, stream: Stream) -> Iterator[Any]:
-    """The packets of one stream, in decoding order. The others' bytes are not read."""
+def packets(container: InputContainer, stream: Stream | None = None) -> Iterator[Any]:
+    """The packets of all streams or one, in decoding order. The others' bytes are not read."""
+    global packets_read
     for other in container.streams:
-        if other.index != stream.index:
+        if stream and other.index != stream.index:
             other.discard = Discard.all
-    return (packet for packet in container.demux(stream) if packet.size)
+    for packet in container.demux(stream) if stream else container.demux():
+        packets_read += 1
+        if packet.size:
+            yield packet
 
 
-def decode(decoder: Any, packet: Any) -> list[Any]:
-    """The frames that a packet completes; for None, all that the decoder still holds.
-
-    Real files often hold a bad packet. Players carry on, and so do we.
-    """
+def decode(decoder: Any, packet: Any) -> list[Any] | None:
+    """The frames that a packet completes, or None if it is bad. No packet drains the decoder."""
     try:
         return list(decoder.decode(packet))
     except av.FFmpegError:
-        return []
+        return None
+
+
+def frames(container: InputContainer, stream: Stream, path: Path, whole_s: float) -> Iterator[Any]:
+    """All of a stream's frames.
+
+    Real files often hold a bad packet, or start before a key frame. Players carry on, and so do we,
+    unless so much is lost that the file is corrupt.
+    """
+    lost, lost_s, started = 0, 0.0, False
+    for packet in chain(packets(container, stream), [None]):
+        decoded = decode(stream.codec_context, packet)
+        if decoded is None and packet is not None:
+            lost += 1
+            lost_s += float((packet.duration or 0) * packet.time_base) or 0.04
+        if decoded and not started:
+            lost, lost_s, started = 0, 0.0, True
+        allowed_s = min(whole_s / 10, _MOST_LOST_S) if started or packet is None else _MOST_LOST_S
+        if lost > 2 and lost_s > allowed_s:
+            what = "sound" if stream.type == "audio" else "pictures"
+            raise unreadable(path, f"it is corrupt: over {allowed_s:.2g} s of its {what} are lost")
+        yield from decoded or ()

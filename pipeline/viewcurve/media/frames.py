@@ -1,7 +1,9 @@
-"""Decode the frame on screen at each second, and as little else as possible."""
+"""Decode the frames that are on screen at given times, and as little else as possible."""
 
+import math
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import av
@@ -9,55 +11,76 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewcurve.media import container as media
-from viewcurve.media.clock import Clock
+from viewcurve.media.clock import EPSILON_S, Clock
 
 
-def each_second(clock: Clock, threads: int = 1) -> Iterator[av.VideoFrame]:
-    """One frame a row. A frame that stays on screen is the same object each time."""
+@dataclass(frozen=True)
+class Shown:
+    """A frame's time on screen. The first is there from 0, and the last stays for ever."""
+
+    start_s: float
+    end_s: float
+    frame: av.VideoFrame
+
+    def outlasts(self, time_s: float) -> bool:
+        return self.end_s >= time_s + EPSILON_S
+
+
+def at(clock: Clock, times_s: NDArray[np.float64], threads: int = 1) -> Iterator[Shown]:
+    """The frames on screen at these times, which are in order. Each comes once."""
     done = 0
+
+    def wanted(frames: Iterator[Shown]) -> Iterator[Shown]:
+        nonlocal done
+        for shown in frames:
+            if shown.outlasts(times_s[done]):
+                yield shown
+                done = int(np.searchsorted(times_s, shown.end_s - EPSILON_S, side="right"))
+                if done == len(times_s):
+                    return
+
     if clock.timed:
-        for frame in by_skipping(clock, threads):
-            yield frame
-            done += 1
-    if done < clock.rows:
-        yield from islice(by_decoding_all(clock, threads), done, None)
+        yield from wanted(by_skipping(clock, times_s, threads))
+    if done < len(times_s):
+        yield from wanted(every(clock, threads))
 
 
-def by_decoding_all(clock: Clock, threads: int = 1) -> Iterator[av.VideoFrame]:
-    """Every row. Where a frame cannot be decoded the one before stays on screen, as in a player."""
-    done, on_screen = 0, None
+def every(clock: Clock, threads: int = 1) -> Iterator[Shown]:
+    """Where a frame cannot be decoded the one before stays on screen, as in a player."""
+    start_s, on_screen = 0.0, None
     with media.opened(clock.path) as container:
         stream = media.picture_stream(container, clock.path)
-        decoder = _decoder(stream, threads)
-        packets = chain(media.packets(container, stream), [None])
+        _decoder(stream, threads)
         for index, frame in enumerate(
-            f for packet in packets for f in media.decode(decoder, packet)
+            media.frames(container, stream, clock.path, clock.duration_s)
         ):
             pts = frame.pts if clock.timed else clock.shown_pts.take(index, mode="clip")
-            if on_screen is not None:
-                due = min(clock.rows_before(clock.seconds(pts)), clock.rows)
-                yield from repeat(on_screen, due - done)
-                done = max(done, due)
+            if on_screen is not None and (end_s := float(clock.seconds(pts))) > start_s:
+                yield Shown(start_s, end_s, on_screen)
+                start_s = end_s
             on_screen = frame
     if on_screen is None:
         raise media.unreadable(clock.path, "none of its pictures can be decoded")
-    yield from repeat(on_screen, clock.rows - done)
+    yield Shown(start_s, math.inf, on_screen)
 
 
-def by_skipping(clock: Clock, threads: int = 1) -> Iterator[av.VideoFrame]:
-    """The same frames as `by_decoding_all`, but it stops at the first that fails to arrive.
+def by_skipping(clock: Clock, times_s: NDArray[np.float64], threads: int = 1) -> Iterator[Shown]:
+    """The frames that `every` has at these times, but it stops at the first that fails to arrive.
 
     That happens where a key frame is no clean entry point, or the file is damaged.
     """
-    wanted_pts = clock.wanted_pts()
+    wanted_pts = np.unique(clock.pts_at(times_s))
+    starts_pts = np.unique(clock.shown_pts)
+    edges_s = np.r_[0, clock.seconds(starts_pts[1:]), math.inf]
     done = 0
     for frame in _needed_frames(clock, wanted_pts, threads):
         if frame.is_corrupt or frame.pts is None or frame.pts > wanted_pts[done]:
             return
-        while frame.pts == wanted_pts[done]:
-            yield frame
+        if frame.pts == wanted_pts[done]:
+            index = np.searchsorted(starts_pts, frame.pts)
+            yield Shown(float(edges_s[index]), float(edges_s[index + 1]), frame)
             done += 1
-            if done == clock.rows:
+            if done == len(wanted_pts):
                 return
 
 
@@ -74,12 +97,12 @@ def _needed_frames(
         for index, packet in enumerate(islice(media.packets(container, stream), len(needed))):
             if needed[index]:
                 decoder.skip_frame = "DEFAULT" if wanted[index] else unwanted
-                yield from media.decode(decoder, packet)
+                yield from media.decode(decoder, packet) or ()
             elif running:  # To the decoder a gap is a seek: it must give up what it holds.
-                yield from media.decode(decoder, None)
+                yield from media.decode(decoder, None) or ()
                 decoder.flush_buffers()
             running = needed[index]
-        yield from media.decode(decoder, None)
+        yield from media.decode(decoder, None) or ()
 
 
 def needed_packets(

@@ -25,7 +25,7 @@ def each_second(clock: Clock) -> Iterator[Samples]:
     done = 0
     held: list[Samples] = [_silence(0)]
     count = 0
-    for samples in _continuous(clock):
+    for samples in continuous(clock):
         held.append(samples)
         count += len(samples)
         while count >= RATE_HZ:
@@ -39,32 +39,31 @@ def each_second(clock: Clock) -> Iterator[Samples]:
         yield _silence(0)
 
 
-def _continuous(clock: Clock) -> Iterator[Samples]:
+def continuous(clock: Clock, rate_hz: int = RATE_HZ) -> Iterator[Samples]:
     """The sound from second 0 on, in pieces of any length."""
     position = 0
-    for piece in _resampled(clock):
+    for piece in _resampled(clock, rate_hz):
         samples = np.broadcast_to(piece.to_ndarray().reshape(piece.samples, -1), (piece.samples, 2))
-        start = position if piece.pts is None else round((piece.time - clock.origin_s) * RATE_HZ)
-        if position == 0 or abs(start - position) > _DRIFT_S * RATE_HZ:
-            for filled in range(position, start, RATE_HZ):
-                yield _silence(min(RATE_HZ, start - filled))
+        start = position if piece.pts is None else round((piece.time - clock.origin_s) * rate_hz)
+        if position == 0 or abs(start - position) > _DRIFT_S * rate_hz:
+            for filled in range(position, start, rate_hz):
+                yield _silence(min(rate_hz, start - filled))
             samples = samples[max(position - start, 0) :]
             position = max(position, start)
         position += len(samples)
         yield samples
 
 
-def _resampled(clock: Clock) -> Iterator[Any]:
+def _resampled(clock: Clock, rate_hz: int) -> Iterator[Any]:
     with media.opened(clock.path) as container:
         stream = container.streams.audio[0]
         if stream.codec_context is None:
             raise media.unreadable(clock.path, "FFmpeg has no decoder for its sound")
-        packets = chain(media.packets(container, stream), [None])
-        frames = (f for packet in packets for f in media.decode(stream.codec_context, packet))
+        frames = media.frames(container, stream, clock.path, clock.duration_s)
         # Broadcasts switch between stereo and surround, and a resampler takes one form only.
         for (_, _, channels), alike in groupby(frames, _form):
             # FFmpeg would spread mono over two channels at a lower level. We double it.
-            resampler = av.AudioResampler("s16", "mono" if channels == 1 else "stereo", RATE_HZ)
+            resampler = av.AudioResampler("s16", "mono" if channels == 1 else "stereo", rate_hz)
             for frame in chain(alike, [None]):
                 yield from resampler.resample(frame)
 

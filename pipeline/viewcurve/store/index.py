@@ -20,14 +20,22 @@ class FeatureIndex:
 Index = dict[str, FeatureIndex]
 
 
-def select(index: Index, features: Iterable[str], videos: Collection[str]) -> Index:
+def for_task(feature: str, task: str) -> str:
+    """The name of a feature's form that is divided at one task's cuts."""
+    return f"{feature}@{task}"
+
+
+def select(index: Index, features: Iterable[str], task: str, videos: Collection[str]) -> Index:
+    """Those of the features that are stored, in the form that the task takes."""
+    found = {name: index.get(for_task(name, task), index.get(name)) for name in features}
     return {
         name: replace(
-            index[name],
-            keys={video: index[name].keys[video] for video in videos},
-            paths={video: index[name].paths[video] for video in videos},
+            feature,
+            keys={video: feature.keys[video] for video in videos},
+            paths={video: feature.paths[video] for video in videos},
         )
-        for name in features
+        for name, feature in found.items()
+        if feature
     }
 
 

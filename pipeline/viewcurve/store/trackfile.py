@@ -9,24 +9,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from viewcurve.errors import InputError
-from viewcurve.spans import Array, Spans, Track
+from viewcurve.spans import Spans, Track
 
 FORMAT_VERSION = 1
 _METADATA = b"viewcurve"
+_COLUMNS = ["start_s", "end_s", "vector", "present"]
 _GROUP_BYTES = 4 << 20
 
 
 class Writer:
     """Writes a track as its rows arrive."""
 
-    def __init__(self, path: Path, spans: Spans, width: int, metadata: dict[str, Any]) -> None:
+    def __init__(self, path: Path, width: int, metadata: dict[str, Any]) -> None:
+        types = pa.float64(), pa.float64(), pa.list_(pa.float32(), width), pa.bool_()
         self._schema = pa.schema(
-            {
-                "start_s": pa.float64(),
-                "end_s": pa.float64(),
-                "vector": pa.list_(pa.float32(), width),
-                "present": pa.bool_(),
-            },
+            zip(_COLUMNS, types, strict=True),
             metadata={_METADATA: json.dumps({"format_version": FORMAT_VERSION} | metadata)},
         )
         self._file = pq.ParquetWriter(
@@ -37,50 +34,59 @@ class Writer:
             write_statistics=False,
             write_page_checksum=True,
         )
-        self._spans, self._width = spans, width
-        self._held: list[Array] = []
-        self._written = self._received = 0
+        self._held: list[Track] = []
+        self._held_bytes = self.rows = 0
 
-    def append(self, vectors: Array, present: bool = True) -> None:
-        self._held.append(vectors)
-        self._received += len(vectors)
-        held_bytes = (self._received - self._written) * self._width * 4
-        if held_bytes < _GROUP_BYTES and self._received < len(self._spans):
-            return
-        rows = slice(self._written, self._received)
-        columns = [
-            self._spans.start_s[rows],
-            self._spans.end_s[rows],
-            pa.FixedSizeListArray.from_arrays(np.concatenate(self._held).ravel(), self._width),
-            np.full(self._received - self._written, present),
-        ]
-        self._file.write_table(pa.table(columns, schema=self._schema))
-        self._held, self._written = [], self._received
+    def append(self, rows: Track) -> None:
+        self._held.append(rows)
+        self._held_bytes += rows.vectors.nbytes
+        self.rows += len(rows.spans)
+        if self._held_bytes >= _GROUP_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._held:
+            parts = ((*vars(t.spans).values(), t.vectors, t.present) for t in self._held)
+            start_s, end_s, vectors, present = map(np.concatenate, zip(*parts, strict=True))
+            lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+            self._file.write_table(pa.table([start_s, end_s, lists, present], schema=self._schema))
+        self._held, self._held_bytes = [], 0
 
     def close(self) -> None:
         self._file.close()
 
 
-def metadata(path: Path) -> dict[str, Any] | None:
-    """What a track says of itself, and its width; None if the file is missing or is no track."""
-    try:
-        schema = pq.read_schema(path)
-        width = schema.field("vector").type.list_size
-        return {"width": width, **json.loads((schema.metadata or {})[_METADATA])}
-    except (FileNotFoundError, pa.ArrowException, KeyError, AttributeError):
-        return None
+def width(path: Path) -> int:
+    return int(pq.read_schema(path).field("vector").type.list_size)
+
+
+def is_sound(path: Path, key: str) -> bool:
+    """Whether this is the track with that key, and every page of it matches its checksum."""
+    with pa.OSFile(str(path)) as opened:  # that we may not open it says nothing of its state
+        try:
+            file = pq.ParquetFile(opened, page_checksum_verification=True, pre_buffer=False)
+            groups = range(file.num_row_groups)
+            rows = sum(len(file.read_row_group(n, use_threads=False)) for n in groups)
+            is_ours = (
+                _about(file.schema_arrow)["key"] == key and file.schema_arrow.names == _COLUMNS
+            )
+            return bool(is_ours and 0 < rows == file.metadata.num_rows)
+        except (OSError, pa.ArrowException, LookupError, TypeError, ValueError):
+            return False
 
 
 def read(path: Path) -> Track:
     try:
         table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
-        entry = (metadata(path) or {}).get("key", "its entry")
         raise InputError(
-            f"{path} cannot be read ({error}). Delete it, and {entry} in the store, and run again."
+            f"{path} cannot be read ({error}). `dvc repro --force extract` computes it again."
         ) from None
-    version = json.loads(table.schema.metadata[_METADATA])["format_version"]
-    if version > FORMAT_VERSION:
+    if (version := _about(table.schema)["format_version"]) > FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, which is newer than us. Upgrade viewcurve.")
     vectors = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     return Track(Spans.of(table), vectors, table["present"].to_numpy())
+
+
+def _about(schema: Any) -> Any:
+    return json.loads(schema.metadata[_METADATA])

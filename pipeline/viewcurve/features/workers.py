@@ -1,0 +1,54 @@
+"""Work through videos on this machine's cores."""
+
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from threading import Event
+
+from viewcurve import machine
+from viewcurve.errors import BadVideoError
+from viewcurve.features import tracks
+from viewcurve.features.tracks import Work
+from viewcurve.store.folder import Folder
+
+Outcome = tuple[Work, str | None]  # with the reason, if the video is bad
+
+
+def run(
+    works: Sequence[Work], folder: Folder, advance: Callable[[int], object]
+) -> Generator[Outcome, None, None]:
+    """Each video's tracks appear in the folder as soon as they are whole."""
+    for extractor, precision in {(j.extractor, j.precision) for w in works for j in w.jobs}:
+        extractor.network(precision)  # once, and before any work if its weights are missing
+    count = min(machine.workers(), len(works))
+    # With few cores the network is the limit, and one decoding thread wastes least.
+    threads = min(8, max(1, machine.cores() // (2 * count)))
+    stop = Event()
+
+    def one(work: Work) -> Outcome:
+        done_s = 0
+
+        def reached(time_s: float) -> None:
+            nonlocal done_s
+            if stop.is_set():
+                raise InterruptedError
+            if time_s >= done_s + 1:
+                advance(int(time_s) - done_s)
+                done_s = int(time_s)
+
+        try:
+            with folder.adding([job.key for job in work.jobs]) as files:
+                tracks.compute(work, files, threads, reached)
+        except BadVideoError as error:
+            return work, str(error)
+        finally:
+            advance(work.seconds - done_s)
+        return work, None
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield from (
+                done.result() for done in as_completed([pool.submit(one, w) for w in works])
+            )
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
