@@ -9,7 +9,7 @@ import python_speech_features
 
 from viewcurve.backend import keras
 from viewcurve.features.backbones import BACKBONES
-from viewcurve.features.networks import inception_v4
+from viewcurve.features.networks import checkpoints, inception_v4
 from viewcurve.features.networks.units import Checkpoint, Tensor
 from viewcurve.media import encode
 
@@ -41,7 +41,7 @@ def main(video: str, out: str) -> None:
     frames = decoded(scaled.output("pipe:", f="rawvideo", pix_fmt="rgb24"), "uint8")
 
     pictures = keras.Input((299, 299, 3), dtype="uint8")
-    weights = Unfolded(BACKBONES["inception_v4"].weights.load(), "float32")
+    weights = Unfolded(checkpoints.read(BACKBONES["inception_v4"].weights.path()), "float32")
     vectors = inception_v4.build(weights, keras.layers.Rescaling(1 / 127.5, -1)(pictures))
     visual = keras.Model(pictures, vectors).predict(frames.reshape(-1, 299, 299, 3), verbose=0)
 

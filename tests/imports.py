@@ -6,8 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LIBRARY = "pipeline/viewcurve"
 
-# backbones.py imports a network by the name in its row.
-_BY_NAME = {f"{LIBRARY}/features/backbones.py": f"{LIBRARY}/features/networks"}
+# embedding.py imports a network by the name in its row.
+_BY_NAME = {f"{LIBRARY}/features/embedding.py": f"{LIBRARY}/features/networks"}
 
 
 def files_at(path):

@@ -10,12 +10,13 @@ import viewcurve
 from tests import clips
 from viewcurve import backend
 from viewcurve.errors import InputError
-from viewcurve.features import backbones
 from viewcurve.features.backbones import BACKBONES
+from viewcurve.features.registry import EXTRACTORS
 from viewcurve.store import trackfile
 
+PUBLISHED = [name for name, row in BACKBONES.items() if len(row.weights.checksum) == 64]
 # The large networks cost a download of 700 MB.
-ALL = [pytest.param(n, marks=[] if n == "resnet18" else [pytest.mark.slow]) for n in BACKBONES]
+ALL = [pytest.param(n, marks=[] if n == "resnet18" else [pytest.mark.slow]) for n in PUBLISHED]
 
 
 def cosines(a, b):
@@ -45,7 +46,7 @@ def test_exact_matches_timm_on_the_published_weights(name, shared):
 
 @pytest.mark.parametrize("name", ALL)
 def test_a_backbone_keeps_its_contract(name):
-    pictures, network = scenes(BACKBONES[name].size), backbones.load(name, "float32")
+    pictures, network = scenes(BACKBONES[name].size), EXTRACTORS[name]().loaded("float32")
 
     vectors = network(pictures)
 
@@ -60,7 +61,7 @@ def test_a_backbone_keeps_its_contract(name):
 def test_sixteen_bits_agree_with_exact(name, dtype):
     pictures = scenes(BACKBONES[name].size)[1:3]
 
-    fast, exact = (backbones.load(name, chosen)(pictures) for chosen in (dtype, "float32"))
+    fast, exact = (EXTRACTORS[name]().loaded(chosen)(pictures) for chosen in (dtype, "float32"))
 
     assert cosines(fast, exact).min() > 0.99
     assert not np.array_equal(fast, exact)
@@ -108,10 +109,10 @@ def test_weights_come_from_a_chosen_folder_and_only_if_they_are_the_published_on
     path = Path("mine/timm/resnet18.a1_in1k/model.safetensors")
 
     with pytest.raises(InputError, match=f"{path} is missing. Save https://huggingface.co/timm/"):
-        weights.load()
+        weights.checked()
     path.parent.mkdir(parents=True)
     path.write_bytes(published[:-4] + bytes([1, 2, 3, 4]))
     with pytest.raises(InputError, match="is damaged, or is not the published file"):
-        weights.load()
+        weights.checked()
     path.write_bytes(published)
-    assert weights.load()["conv1.weight"].shape == (64, 3, 7, 7)
+    assert weights.checked() == path

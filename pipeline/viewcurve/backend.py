@@ -7,7 +7,8 @@ import ctypes
 import os
 import sysconfig
 import tempfile
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +21,18 @@ from numpy.typing import NDArray
 from viewcurve import console
 from viewcurve.errors import InputError
 
-__all__ = ["Device", "device", "inference", "keras", "padded_length", "seed", "training"]
+__all__ = [
+    "Device",
+    "device",
+    "hub",
+    "inference",
+    "keras",
+    "padded_length",
+    "saved_model",
+    "seed",
+    "tf_checkpoint",
+    "training",
+]
 
 
 @contextmanager
@@ -151,6 +163,43 @@ def training(model: Any) -> Callable[[list[NDArray[Any]], NDArray[Any], NDArray[
         return float(graph(*batch)["loss"])
 
     return step
+
+
+def hub() -> Any:
+    with _start_up_chatter_dropped(), warnings.catch_warnings(action="ignore"):
+        import tensorflow_hub
+    return tensorflow_hub
+
+
+def saved_model(folder: Path) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """A SavedModel of one input, or a TF1 Hub module. TensorFlow runs it on either backend."""
+    import tensorflow as tf
+
+    model = hub().load(str(folder))
+
+    def call(batch: NDArray[Any]) -> NDArray[Any]:
+        signatures = {} if callable(model) else model.signatures
+        function = signatures.get("serving_default") or signatures.get("default") or model
+        try:
+            result = function(tf.constant(batch))
+        except (TypeError, tf.errors.InvalidArgumentError):
+            raise ValueError(f"it does not take floats of shape {batch.shape}") from None
+        if isinstance(result, dict):
+            result = result["default"] if len(result) > 1 else next(iter(result.values()))
+        return np.asarray(result, np.float32)
+
+    return call
+
+
+def tf_checkpoint(prefix: Path, names: Iterable[str]) -> list[NDArray[Any]]:
+    """Some variables of a TensorFlow checkpoint."""
+    import tensorflow as tf
+
+    try:
+        reader = tf.train.load_checkpoint(str(prefix))
+        return [reader.get_tensor(name) for name in names]
+    except tf.errors.OpError as error:
+        raise ValueError(error.message) from None
 
 
 def _signature(model: Any) -> list[Any]:

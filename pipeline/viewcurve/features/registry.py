@@ -1,18 +1,44 @@
-"""Every extractor, by the name that users give it."""
+"""Every extractor, and a feature as the user names it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from pathlib import Path
+from typing import Any, get_args
 
 from viewcurve import params, settings
 from viewcurve.errors import InputError, suggest
-from viewcurve.features import backbones
+from viewcurve.features import captions, descriptors, editing, embedding, hearing, hub
+from viewcurve.features.backbones import BACKBONES, Backbone
 from viewcurve.features.base import Extractor, Precision
 from viewcurve.features.mfcc import Mfcc
+from viewcurve.features.pretrained import Pretrained
 from viewcurve.features.shots import Shots
-from viewcurve.media.streams import Pictures
 
-_KINDS: list[type[Extractor]] = [*backbones.extractor_kinds(), Mfcc, Shots]
+
+def _kind(name: str, row: Backbone) -> type[Extractor]:
+    plain = embedding.OfClips if row.clip > 1 else embedding.OfPictures
+    return (hub.SavedModel if row.network == "saved_model" else plain).of_backbone(name)
+
+
+_KINDS: list[type[Extractor]] = [
+    *(_kind(name, row) for name, row in BACKBONES.items()),
+    hub.AnyHub,
+    descriptors.Hsv,
+    descriptors.Lbp,
+    descriptors.Hog,
+    descriptors.Gist,
+    descriptors.DenseSift,
+    descriptors.Faces,
+    editing.Editing,
+    Shots,
+    Mfcc,
+    editing.Loudness,
+    hearing.NSynth,
+    hearing.WhisperTiny,
+    captions.MiniLm,
+    captions.TextCnn,
+]
 EXTRACTORS = {kind.name: kind for kind in _KINDS}
 
 
@@ -35,16 +61,28 @@ class Feature:
     def recipe(self) -> dict[str, Any] | None:
         return self.extractor.recipe(self.precision) if self.extractor else None
 
+    @property
+    def files(self) -> dict[str, Path]:
+        """What a run that is trained on it must carry, by its name in the run's folder."""
+        return self.extractor.files() if isinstance(self.extractor, Pretrained) else {}
+
 
 def named(name: str, values: object, precision: Precision, where: str) -> Feature:
-    """The feature that the user asked for at `where`, with these settings."""
+    """The feature that the user asked for at `where`. Its extractor is by default its name."""
     if not settings.is_name(name):
         raise InputError(f"{where}: '{name}' cannot name a feature. {settings.NAME_RULE}")
-    if name in EXTRACTORS:
-        return Feature(name, settings.parse(EXTRACTORS[name], values, f"{where}.{name}"), precision)
-    if values:
-        raise InputError(f"{where}: there is no extractor '{name}'. {suggest(name, EXTRACTORS)}")
-    return Feature(name, None, precision)
+    if not values and name not in EXTRACTORS:
+        return Feature(name, None, precision)
+    kind = name
+    if isinstance(values, dict):
+        values = dict(values)
+        kind = str(values.pop("extractor", name))
+    if kind not in EXTRACTORS:
+        cure = " For a name of your own, add `extractor`." if kind == name else ""
+        raise InputError(
+            f"{where}.{name}: there is no extractor '{kind}'. {suggest(kind, EXTRACTORS)}{cure}"
+        )
+    return Feature(name, settings.parse(EXTRACTORS[kind], values, f"{where}.{name}"), precision)
 
 
 def from_params() -> list[Feature]:
@@ -55,14 +93,21 @@ def from_params() -> list[Feature]:
     return [named(name, values, precision, params.place("features")) for name, values in entries]
 
 
-def from_recipe(name: str, recipe: Mapping[str, Any] | None, where: str) -> Feature:
+def from_recipe(name: str, recipe: Mapping[str, Any] | None, run: str | Path) -> Feature:
     """The feature that a trained run was fed, or an error if we would compute other numbers."""
     if recipe is None:
         return Feature(name, None)
-    feature = named(name, recipe["settings"], recipe.get("precision", "fast"), where)
+    other = InputError(
+        f"{run} was trained on another revision of {name}, or other weights, than this viewcurve "
+        "has. Train it again, or use the viewcurve and weights that trained it."
+    )
+    values = {**recipe["settings"], "extractor": recipe["name"]}
+    if values.get("weights") is not None:  # never a path or address that the run chooses
+        kind, sha256 = EXTRACTORS.get(recipe["name"]), str(recipe.get("weights_sha256"))
+        if not (kind and issubclass(kind, Pretrained) and re.fullmatch("[0-9a-f]{64}", sha256)):
+            raise other
+        values["weights"] = str(kind.own_weights(sha256, Path(run)))
+    feature = named(name, values, recipe.get("precision", "fast"), str(run))
     if feature.recipe != recipe:
-        raise InputError(
-            f"{where} was trained on another revision of {name} than this viewcurve computes. "
-            "Train it again, or use the viewcurve that trained it."
-        )
+        raise other
     return feature

@@ -1,6 +1,7 @@
-"""ResNet (He et al. 2016) of basic blocks, with timm's names. The checkpoint gives the depth."""
+"""ResNet (He et al. 2016) for pictures or, as in Hara et al. 2018, for clips.
 
-from itertools import count, takewhile
+The names are torchvision's. The checkpoint gives the depth, the kind of block and any biases.
+"""
 
 from viewcurve.backend import keras
 from viewcurve.features.networks.units import Checkpoint, Tensor
@@ -9,21 +10,22 @@ _EPSILON = 1e-5
 
 
 def build(weights: Checkpoint, x: Tensor) -> Tensor:
-    x = weights.conv(x, "conv1", norm=("bn1", _EPSILON), stride=2)
-    x = weights.max_pool(
-        weights.pad(x, 1), 3
-    )  # after a ReLU, padding with zeros changes no maximum
+    stride = (1, 2, 2) if x.ndim == 5 else 2
+    x = weights.conv(x, "conv1", norm=("bn1", _EPSILON), stride=stride)
+    x = weights.max_pool(weights.pad(x, 1), 3)  # after a ReLU, zeros change no maximum
     for stage in (1, 2, 3, 4):
-        names = (f"layer{stage}.{index}" for index in count())
-        for index, name in enumerate(takewhile(lambda n: weights.has(f"{n}.conv1"), names)):
-            x = _block(weights, x, name, stride=2 if stage > 1 and index == 0 else 1)
+        for index, block in enumerate(weights.numbered(f"layer{stage}")):
+            x = _block(block, x, stride=2 if stage > 1 and index == 0 else 1)
     return weights.mean(x)
 
 
-def _block(weights: Checkpoint, x: Tensor, name: str, stride: int) -> Tensor:
-    y = weights.conv(x, f"{name}.conv1", norm=(f"{name}.bn1", _EPSILON), stride=stride)
-    y = weights.conv(y, f"{name}.conv2", norm=(f"{name}.bn2", _EPSILON), relu=False)
-    if weights.has(f"{name}.downsample.0"):
-        norm = (f"{name}.downsample.1", _EPSILON)
-        x = weights.conv(x, f"{name}.downsample.0", norm=norm, stride=stride, relu=False)
+def _block(weights: Checkpoint, x: Tensor, stride: int) -> Tensor:
+    strides = (1, stride, 1) if weights.has("conv3") else (stride, 1)
+    y = x
+    for n, step in enumerate(strides, start=1):
+        norm = (f"bn{n}", _EPSILON)
+        y = weights.conv(y, f"conv{n}", norm=norm, stride=step, relu=n < len(strides))
+    if weights.has("downsample.0"):
+        norm = ("downsample.1", _EPSILON)
+        x = weights.conv(x, "downsample.0", norm=norm, stride=stride, relu=False)
     return keras.ops.relu(x + y)

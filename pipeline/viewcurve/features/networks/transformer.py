@@ -1,7 +1,6 @@
 """The one encoder block that DINOv2, Whisper and MiniLM share (Vaswani et al. 2017)."""
 
 from dataclasses import dataclass
-from itertools import count, takewhile
 
 from viewcurve.backend import keras
 from viewcurve.features.networks.units import Checkpoint, Tensor
@@ -25,9 +24,8 @@ def encoder(
 ) -> Tensor:
     """Every block under `prefix`. `real` is false for the tokens that are only padding."""
     mask = None if real is None else real[:, None, None, :]
-    names = (f"{prefix}.{index}" for index in count())
-    for name in takewhile(lambda name: weights.has(f"{name}.{layout.mlp[0]}"), names):
-        x = _block(weights.under(name), x, layout, mask)
+    for block in weights.numbered(prefix):
+        x = _block(block, x, layout, mask)
     return x
 
 

@@ -1,7 +1,8 @@
 """Keras layers made from a PyTorch-style checkpoint. No layer ever holds random weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -25,21 +26,30 @@ class Checkpoint:
         inside = (name for name in self.arrays if name.startswith(f"{prefix}."))
         return replace(self, arrays={name[len(prefix) + 1 :]: self.arrays[name] for name in inside})
 
+    def numbered(self, prefix: str) -> Iterator[Self]:
+        """The parts `prefix.0`, `prefix.1` and so on. There is at least one."""
+        yield self.under(f"{prefix}.0")
+        for index in count(1):
+            if not (part := self.under(f"{prefix}.{index}")).arrays:
+                return
+            yield part
+
     def conv(
         self,
         x: Tensor,
         name: str,
         *,
         norm: tuple[str, float] | None = None,
-        stride: int = 1,
+        stride: int | tuple[int, ...] = 1,
+        dilation: int = 1,
         padded: bool = True,
         relu: bool = True,
     ) -> Tensor:
-        """A convolution shaped as the checkpoint has it.
+        """A convolution over one, two or three axes, shaped as the checkpoint has it.
 
         `norm` is the name and epsilon of the batch norm after it, which is folded in.
         """
-        kernel = self.arrays[f"{name}.weight"].transpose(2, 3, 1, 0)
+        kernel = np.moveaxis(self.arrays[f"{name}.weight"], (0, 1), (-1, -2))
         bias = self._bias(name)
         if norm:
             gamma, beta, mean, variance = (
@@ -48,12 +58,13 @@ class Checkpoint:
             )
             scale = gamma / np.sqrt(variance + norm[1])
             kernel, bias = kernel * scale, (bias - mean) * scale + beta
-        if padded and stride > 1:  # Keras would pad one side more than the other
+        if padded and stride != 1:  # Keras would pad one side more than the other
             x, padded = self.pad(x, kernel.shape[0] // 2), False
-        return keras.layers.Conv2D(
+        return _layer("Conv", x)(
             kernel.shape[-1],
-            kernel.shape[:2],
+            kernel.shape[:-2],
             strides=stride,
+            dilation_rate=dilation,
             padding="same" if padded else "valid",
             activation="relu" if relu else None,
             **self._holding(kernel, bias),
@@ -68,6 +79,14 @@ class Checkpoint:
         holding = self._holding(weight.T, self._bias(name))
         return keras.layers.Dense(len(weight), activation=activation, **holding)(x)
 
+    def classifier(self, x: Tensor) -> Tensor:
+        name = next(filter(self.has, ("last_linear", "head.fc")), "fc")
+        return replace(self, dtype="float32").dense(x, name)
+
+    def embedding(self, ids: Tensor, name: str) -> Tensor:
+        table = self.arrays[f"{name}.weight"]
+        return keras.layers.Embedding(*table.shape, _Given(table), trainable=False)(ids)
+
     def layer_norm(self, x: Tensor, name: str, epsilon: float) -> Tensor:
         return keras.layers.LayerNormalization(
             epsilon=epsilon,
@@ -78,13 +97,13 @@ class Checkpoint:
         )(x)
 
     def pad(self, x: Tensor, width: int) -> Tensor:
-        return keras.layers.ZeroPadding2D(width, dtype=self.dtype)(x) if width else x
+        return _layer("ZeroPadding", x)(width, dtype=self.dtype)(x) if width else x
 
     def max_pool(self, x: Tensor, size: int) -> Tensor:
-        return keras.layers.MaxPooling2D(size, strides=2, dtype=self.dtype)(x)
+        return _layer("MaxPooling", x)(size, strides=2, dtype=self.dtype)(x)
 
     def mean(self, x: Tensor) -> Tensor:
-        return keras.layers.GlobalAveragePooling2D(dtype="float32")(x)
+        return _layer("GlobalAveragePooling", x)(dtype="float32")(x)
 
     def _bias(self, name: str) -> NDArray[np.float32]:
         zeros = np.zeros(len(self.arrays[f"{name}.weight"]), np.float32)
@@ -97,6 +116,11 @@ class Checkpoint:
             "dtype": self.dtype,
             "trainable": False,
         }
+
+
+def _layer(kind: str, x: Tensor) -> Any:
+    """The form of a Keras layer that fits `x`, which has a batch axis and a channel axis."""
+    return getattr(keras.layers, f"{kind}{x.ndim - 2}D")
 
 
 class _Given(keras.initializers.Initializer):  # type: ignore[misc]
