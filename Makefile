@@ -32,6 +32,9 @@ test: lint
 	$(BIN)/pytest -m 'not slow'
 
 test-slow: install
+	@command -v chromium >/dev/null || \
+		{ apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } || \
+		{ echo "The slow tests need chromium on PATH. Install it, then try again."; exit 1; }
 	$(BIN)/pytest -m slow
 
 test-all: test test-slow

@@ -296,6 +296,22 @@ stages:
       - out/results.csv: {cache: false}
       - out/results.md: {cache: false}
 
+  report:
+    cmd: python -m stages report
+    params: [data_dir, tasks]
+    deps:
+      - out/results.csv
+      - out/engagement
+      - out/predictions
+      - out/runs
+      - out/splits
+      - out/targets
+      - out/videos.parquet
+      - pipeline/viewcurve/report/assets
+      - stages/report.py
+    outs:
+      - out/report.html
+
 plots:
   - out/curves:
       x: time_s

@@ -18,6 +18,7 @@ TEXT_CNN = PRETRAINED / "text_cnn.safetensors"
 RUNS = OUT / "runs"
 ENSEMBLES = OUT / "ensembles"
 RESULTS = OUT / "results.csv"
+REPORT = OUT / "report.html"
 
 
 def labels(task: str) -> Path:

@@ -10,7 +10,9 @@ RECORD = Path("viewcurve.version")
 
 def installed() -> str:
     """With a digest of the source, since installs from git share one version number."""
-    digests = [files.digest_file(path) for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    library = Path(__file__).parent
+    sources = sorted([*library.rglob("*.py"), *library.glob("report/assets/*")])
+    digests = [files.digest_file(path) for path in sources]
     return f"{metadata.version('viewcurve')} {files.digest_json(digests)[:16]}\n"
 
 

@@ -177,6 +177,7 @@ def _indexed(
         [min(rows_s), max(rows_s)],
         keys,
         {id: store.path(key) for id, key in keys.items()},
+        {name: path.as_posix() for name, path in feature.files.items() if extracted},
     )
 
 

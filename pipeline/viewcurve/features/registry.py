@@ -1,10 +1,10 @@
 """Every extractor, and a feature as the user names it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from viewcurve import params, settings
 from viewcurve.errors import InputError, suggest
@@ -14,6 +14,7 @@ from viewcurve.features.base import Extractor, Precision
 from viewcurve.features.mfcc import Mfcc
 from viewcurve.features.pretrained import Pretrained
 from viewcurve.features.shots import Shots
+from viewcurve.media.streams import Pictures
 
 
 def _kind(name: str, row: Backbone) -> type[Extractor]:

@@ -1,7 +1,7 @@
 """Which track files hold which feature of which video. Training finds its inputs through this."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ class FeatureIndex:
     row_s: list[float]  # the shortest and longest typical row of any video
     keys: dict[str, str]  # by video
     paths: dict[str, Path]
+    files: dict[str, str] = field(default_factory=dict)  # weights that a trained run must carry
 
 
 Index = dict[str, FeatureIndex]
@@ -45,6 +46,7 @@ def write(path: Path, index: Index) -> None:
             "recipe": feature.recipe,
             "width": feature.width,
             "row_s": feature.row_s,
+            "files": feature.files,
             "tracks": {v: [key, feature.paths[v].as_posix()] for v, key in feature.keys.items()},
         }
         for name, feature in index.items()
@@ -60,6 +62,7 @@ def read(path: Path) -> Index:
             record["row_s"],
             {video: key for video, (key, _) in record["tracks"].items()},
             {video: Path(file) for video, (_, file) in record["tracks"].items()},
+            record["files"],
         )
         for name, record in files.read_json(path).items()
     }
