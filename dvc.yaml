@@ -103,7 +103,27 @@ stages:
       - out/cuts.json
       - stages/extract.py
       - pipeline/viewcurve/backend.py
-      - pipeline/viewcurve/features
+      - pipeline/viewcurve/features/backbones.py
+      - pipeline/viewcurve/features/base.py
+      - pipeline/viewcurve/features/captions.py
+      - pipeline/viewcurve/features/cluster.py
+      - pipeline/viewcurve/features/decoding.py
+      - pipeline/viewcurve/features/descriptors.py
+      - pipeline/viewcurve/features/editing.py
+      - pipeline/viewcurve/features/embedding.py
+      - pipeline/viewcurve/features/extraction.py
+      - pipeline/viewcurve/features/hearing.py
+      - pipeline/viewcurve/features/hub.py
+      - pipeline/viewcurve/features/imported.py
+      - pipeline/viewcurve/features/mfcc.py
+      - pipeline/viewcurve/features/networks
+      - pipeline/viewcurve/features/pretrained.py
+      - pipeline/viewcurve/features/registry.py
+      - pipeline/viewcurve/features/shotforms.py
+      - pipeline/viewcurve/features/shots.py
+      - pipeline/viewcurve/features/tracks.py
+      - pipeline/viewcurve/features/weights.py
+      - pipeline/viewcurve/features/workers.py
       - pipeline/viewcurve/media/clock.py
       - pipeline/viewcurve/media/container.py
       - pipeline/viewcurve/media/cuts.py
@@ -115,7 +135,9 @@ stages:
       - pipeline/viewcurve/media/sound.py
       - pipeline/viewcurve/media/streams.py
       - pipeline/viewcurve/media/wholeness.py
+      - pipeline/viewcurve/memo.py
       - pipeline/viewcurve/parallel.py
+      - pipeline/viewcurve/pyramids.py
       - pipeline/viewcurve/sources.py
       - pipeline/viewcurve/spans.py
       - pipeline/viewcurve/store
@@ -196,7 +218,23 @@ stages:
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
-        - pipeline/viewcurve/models
+        - pipeline/viewcurve/models/base.py
+        - pipeline/viewcurve/models/classifiers.py
+        - pipeline/viewcurve/models/encoding.py
+        - pipeline/viewcurve/models/fisher.py
+        - pipeline/viewcurve/models/layers.py
+        - pipeline/viewcurve/models/linear.py
+        - pipeline/viewcurve/models/logistic.py
+        - pipeline/viewcurve/models/networks.py
+        - pipeline/viewcurve/models/pca.py
+        - pipeline/viewcurve/models/position.py
+        - pipeline/viewcurve/models/recurrent.py
+        - pipeline/viewcurve/models/reduced.py
+        - pipeline/viewcurve/models/registry.py
+        - pipeline/viewcurve/models/regressors.py
+        - pipeline/viewcurve/models/scaling.py
+        - pipeline/viewcurve/models/stackers.py
+        - pipeline/viewcurve/models/stacking.py
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/runs.py
         - pipeline/viewcurve/spans.py
@@ -229,7 +267,23 @@ stages:
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
-        - pipeline/viewcurve/models
+        - pipeline/viewcurve/models/base.py
+        - pipeline/viewcurve/models/classifiers.py
+        - pipeline/viewcurve/models/encoding.py
+        - pipeline/viewcurve/models/fisher.py
+        - pipeline/viewcurve/models/layers.py
+        - pipeline/viewcurve/models/linear.py
+        - pipeline/viewcurve/models/logistic.py
+        - pipeline/viewcurve/models/networks.py
+        - pipeline/viewcurve/models/pca.py
+        - pipeline/viewcurve/models/position.py
+        - pipeline/viewcurve/models/recurrent.py
+        - pipeline/viewcurve/models/reduced.py
+        - pipeline/viewcurve/models/registry.py
+        - pipeline/viewcurve/models/regressors.py
+        - pipeline/viewcurve/models/scaling.py
+        - pipeline/viewcurve/models/stackers.py
+        - pipeline/viewcurve/models/stacking.py
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/runs.py
         - pipeline/viewcurve/spans.py
@@ -284,7 +338,23 @@ stages:
       - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
-      - pipeline/viewcurve/models
+      - pipeline/viewcurve/models/base.py
+      - pipeline/viewcurve/models/classifiers.py
+      - pipeline/viewcurve/models/encoding.py
+      - pipeline/viewcurve/models/fisher.py
+      - pipeline/viewcurve/models/layers.py
+      - pipeline/viewcurve/models/linear.py
+      - pipeline/viewcurve/models/logistic.py
+      - pipeline/viewcurve/models/networks.py
+      - pipeline/viewcurve/models/pca.py
+      - pipeline/viewcurve/models/position.py
+      - pipeline/viewcurve/models/recurrent.py
+      - pipeline/viewcurve/models/reduced.py
+      - pipeline/viewcurve/models/registry.py
+      - pipeline/viewcurve/models/regressors.py
+      - pipeline/viewcurve/models/scaling.py
+      - pipeline/viewcurve/models/stackers.py
+      - pipeline/viewcurve/models/stacking.py
       - pipeline/viewcurve/plan.py
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
@@ -309,6 +379,41 @@ stages:
       - out/videos.parquet
       - pipeline/viewcurve/report/assets
       - stages/report.py
+      - pipeline/viewcurve/audience/columns.py
+      - pipeline/viewcurve/audience/kinds.py
+      - pipeline/viewcurve/audience/targets.py
+      - pipeline/viewcurve/audience/trend.py
+      - pipeline/viewcurve/backend.py
+      - pipeline/viewcurve/episodes.py
+      - pipeline/viewcurve/evaluation/intervals.py
+      - pipeline/viewcurve/evaluation/metrics.py
+      - pipeline/viewcurve/evaluation/ranking.py
+      - pipeline/viewcurve/evaluation/results.py
+      - pipeline/viewcurve/evaluation/scores.py
+      - pipeline/viewcurve/models/base.py
+      - pipeline/viewcurve/models/classifiers.py
+      - pipeline/viewcurve/models/encoding.py
+      - pipeline/viewcurve/models/fisher.py
+      - pipeline/viewcurve/models/layers.py
+      - pipeline/viewcurve/models/linear.py
+      - pipeline/viewcurve/models/logistic.py
+      - pipeline/viewcurve/models/networks.py
+      - pipeline/viewcurve/models/pca.py
+      - pipeline/viewcurve/models/position.py
+      - pipeline/viewcurve/models/recurrent.py
+      - pipeline/viewcurve/models/reduced.py
+      - pipeline/viewcurve/models/registry.py
+      - pipeline/viewcurve/models/regressors.py
+      - pipeline/viewcurve/models/scaling.py
+      - pipeline/viewcurve/models/stackers.py
+      - pipeline/viewcurve/models/stacking.py
+      - pipeline/viewcurve/report
+      - pipeline/viewcurve/runs.py
+      - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/store/index.py
+      - pipeline/viewcurve/store/trackfile.py
+      - pipeline/viewcurve/trained.py
+      - pipeline/viewcurve/training.py
     outs:
       - out/report.html
 
