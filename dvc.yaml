@@ -377,7 +377,7 @@ stages:
       - out/splits
       - out/targets
       - out/videos.parquet
-      - pipeline/viewcurve/report/assets
+      - pipeline/viewcurve/reporting/assets
       - stages/report.py
       - pipeline/viewcurve/audience/columns.py
       - pipeline/viewcurve/audience/kinds.py
@@ -407,7 +407,7 @@ stages:
       - pipeline/viewcurve/models/scaling.py
       - pipeline/viewcurve/models/stackers.py
       - pipeline/viewcurve/models/stacking.py
-      - pipeline/viewcurve/report
+      - pipeline/viewcurve/reporting
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
       - pipeline/viewcurve/store/index.py

@@ -1,7 +1,7 @@
 """Write the project's page."""
 
 from viewcurve import paths
-from viewcurve.report import project
+from viewcurve.reporting import project
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ RECORD = Path("viewcurve.version")
 def installed() -> str:
     """With a digest of the source, since installs from git share one version number."""
     library = Path(__file__).parent
-    sources = sorted([*library.rglob("*.py"), *library.glob("report/assets/*")])
+    sources = sorted([*library.rglob("*.py"), *library.glob("reporting/assets/*")])
     digests = [files.digest_file(path) for path in sources]
     return f"{metadata.version('viewcurve')} {files.digest_json(digests)[:16]}\n"
 

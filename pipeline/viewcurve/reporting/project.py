@@ -13,8 +13,8 @@ from viewcurve.evaluation import intervals, results, scores
 from viewcurve.evaluation.intervals import Bootstrap
 from viewcurve.evaluation.metrics import Metrics
 from viewcurve.models.position import Position
-from viewcurve.report import cases, page
-from viewcurve.report.page import Json
+from viewcurve.reporting import cases, page
+from viewcurve.reporting.page import Json
 from viewcurve.training import Experiment
 
 _BASELINE = "(position)"  # in results.csv, for a task with no such run of its own

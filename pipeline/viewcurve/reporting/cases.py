@@ -6,8 +6,8 @@ import pandas as pd
 from viewcurve import paths
 from viewcurve.audience import columns, kinds
 from viewcurve.evaluation.scores import Figure
-from viewcurve.report import page
-from viewcurve.report.page import Json
+from viewcurve.reporting import page
+from viewcurve.reporting.page import Json
 from viewcurve.spans import Curve, Spans
 
 _MOST_STEPS = 900  # about a pixel each

@@ -16,7 +16,7 @@ Json = dict[str, Any]
 _UNKNOWN = 255  # as chart.js reads it
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("viewcurve.report", "assets"),
+    loader=jinja2.PackageLoader("viewcurve.reporting", "assets"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
