@@ -1,23 +1,7 @@
 """Learn from videos and their audiences which seconds hold viewers."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from viewcurve.errors import InputError
-
-if TYPE_CHECKING:
-    from viewcurve.commands.check import check
-    from viewcurve.commands.crossval import crossval
-    from viewcurve.commands.extract import extract
-    from viewcurve.commands.init import init
-    from viewcurve.commands.labels import labels
-    from viewcurve.commands.predict import predict
-else:
-
-    def __getattr__(name):  # on first use, so that each stage and command loads only what it needs
-        if name in __all__:
-            return getattr(import_module(f"viewcurve.commands.{name}"), name)
-        raise AttributeError(f"module 'viewcurve' has no attribute '{name}'")
-
-
-__all__ = ["InputError", "check", "crossval", "extract", "init", "labels", "predict"]
+# __init__.pyi lists the public names. Each is imported on first use, so that a stage or a command
+# loads only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -72,6 +72,7 @@ def studio_zip(path: Path, duration_s: float | None) -> pd.DataFrame:
         for member in archive.infolist():
             name = Path(member.filename).name
             if reader.suffix(Path(name)) == ".csv" and member.file_size <= _MOST_BYTES:
+                reader.check_size(path, archive.getinfo(member).file_size)
                 content = archive.read(member)
                 if b"%" in content and not name.startswith("."):
                     tables.append((path / name, content))
@@ -92,7 +93,7 @@ def studio_zip(path: Path, duration_s: float | None) -> pd.DataFrame:
 def analytics(path: Path, duration_s: float | None) -> pd.DataFrame:
     """A response of the YouTube Analytics API, where each ratio is the end of its bucket."""
     with _understood(path, "a retention report of the YouTube Analytics API"):
-        report = json.loads(path.read_bytes())
+        report = json.loads(reader.whole(path))
         names = [column["name"] for column in report["columnHeaders"]]
         rows = pd.DataFrame(report.get("rows") or [], columns=names)
         end, watched = (
@@ -109,7 +110,7 @@ def analytics(path: Path, duration_s: float | None) -> pd.DataFrame:
 def heatmap(path: Path, id: str, duration_s: float | None) -> pd.DataFrame:
     """The "most replayed" curve in yt-dlp's .info.json."""
     with _understood(path, "an .info.json from yt-dlp"):
-        marks = json.loads(path.read_bytes()).get("heatmap") or []
+        marks = json.loads(reader.whole(path)).get("heatmap") or []
         rows = [[mark["start_time"], mark["end_time"], mark["value"]] for mark in marks]
         curve = pd.DataFrame(rows, columns=["start_s", "end_s", "views"], dtype=float)
     if curve["views"].isna().all():
@@ -128,7 +129,7 @@ def heatmap(path: Path, id: str, duration_s: float | None) -> pd.DataFrame:
 
 def upload_date(path: Path) -> datetime | None:
     with _understood(path, "an .info.json from yt-dlp"):
-        day = json.loads(path.read_bytes()).get("upload_date")
+        day = json.loads(reader.whole(path)).get("upload_date")
         return datetime.strptime(str(day), "%Y%m%d") if day else None
 
 
@@ -137,7 +138,7 @@ def bullet_screens(path: Path, id: str, duration_s: float | None) -> pd.DataFram
     times_s = []
     with _understood(path, "bullet-screen XML"):
         # Sites pass on comments with control characters, which XML forbids.
-        content = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", path.read_bytes())
+        content = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", reader.whole(path))
         for _, element in ElementTree.iterparse(io.BytesIO(content)):
             if element.tag == "d":
                 times_s.append(_comment_time_s(element.attrib["p"].split(",")))

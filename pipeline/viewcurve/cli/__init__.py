@@ -3,7 +3,7 @@
 import typer
 
 from viewcurve import errors
-from viewcurve.cli import data, features, models
+from viewcurve.cli import data, features, models, store
 
 app = typer.Typer(
     help="Learn from videos and their audiences which seconds hold viewers.",
@@ -22,6 +22,7 @@ for command in (
     models.crossval,
 ):
     app.command()(command)
+app.add_typer(store.app, name="store")
 
 
 def main() -> None:

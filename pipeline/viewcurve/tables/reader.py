@@ -28,8 +28,11 @@ from viewcurve.errors import InputError, suggest
 TEXT = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 SUFFIXES = (*TEXT, *WORKBOOKS, ".parquet")
+MOST_BYTES, MOST_ROWS = 2 * 10**9, 50 * 10**6  # for what is read whole; event logs are not
 TITLE_LINES = 50  # how far down the header may be
+_BLOCK = 1 << 24
 _DELIMITERS = ",;\t|"
+_SPLIT = "Divide it into several files under audience/."
 
 
 @dataclass(frozen=True)
@@ -93,14 +96,29 @@ def opened(path: Path) -> IO[bytes]:
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # type: ignore[return-value]
 
 
+def whole(path: Path) -> bytes:
+    """A file's content, unzipped."""
+    check_size(path, path.stat().st_size)
+    with opened(path) as file:
+        blocks = []
+        while block := file.read(_BLOCK):
+            blocks.append(block)
+            check_size(path, (len(blocks) - 1) * _BLOCK + len(block))
+    return b"".join(blocks)
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{path} holds over the limit of {MOST_BYTES / 1e9:g} GB. {_SPLIT}")
+
+
 def read(path: Path, known: str, content: bytes | None = None) -> Table:
     """The table under the line that has most column names matching the pattern `known`."""
     try:
         if content is None:
-            with opened(path) as file:
-                content = file.read()
+            content = whole(path)
         if suffix(path) == ".parquet":
-            return _table(path, *_parquet(content))
+            return _table(path, *_parquet(path, content))
         if suffix(path) in WORKBOOKS:
             return _table(path, *_workbook(path, content, known))
     except (pa.ArrowException, CalamineError, gzip.BadGzipFile, zlib.error, EOFError):
@@ -118,7 +136,7 @@ def read_tabbed(path: Path, names: list[str]) -> Table:
     """Tab-separated text with no header and no quoting."""
     header = Header(0, names, "\t")
     return _table(
-        path, header, _delimited(path, _decoded(path.read_bytes()), header, csv.QUOTE_NONE)
+        path, header, _delimited(path, _decoded(whole(path)), header, csv.QUOTE_NONE)
     )
 
 
@@ -205,7 +223,9 @@ def _workbook(path: Path, content: bytes, known: str) -> tuple[Header, pd.DataFr
     return found.popitem()[1]
 
 
-def _parquet(content: bytes) -> tuple[Header, pd.DataFrame]:
+def _parquet(path: Path, content: bytes) -> tuple[Header, pd.DataFrame]:
+    if pq.read_metadata(pa.BufferReader(content)).num_rows > MOST_ROWS:
+        raise InputError(f"{path} is over the limit of {MOST_ROWS:,} rows. {_SPLIT}")
     table = pq.read_table(pa.BufferReader(content))
     flat = [f.name for f in table.schema if not pa.types.is_nested(f.type)]
     flat = [name for name in flat if not name.startswith("__index_level_")]

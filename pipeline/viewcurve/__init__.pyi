@@ -1,0 +1,10 @@
+from .commands.check import check as check
+from .commands.crossval import crossval as crossval
+from .commands.extract import extract as extract
+from .commands.init import init as init
+from .commands.labels import labels as labels
+from .commands.predict import predict as predict
+from .commands.upkeep import store_prune as store_prune
+from .commands.upkeep import store_status as store_status
+from .commands.upkeep import store_verify as store_verify
+from .errors import InputError as InputError
