@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from skimage import data, transform
 
 from benchmarks import standins
+from benchmarks.standins import CAPTIONS
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.features.registry import EXTRACTORS
 from viewcurve.media.streams import Timed
 
 Pair = tuple[Any, Any]  # our rows, and theirs
-CAPTIONS = ["A dog runs after a red ball.", "Café, naïve… 東京!", "and so on " * 200]
 
 
 def ours(name: str, values: Any, **settings: str) -> Any:
@@ -47,8 +46,7 @@ def backbone(name: str, folder: Path) -> Pair:
     state = {f"module.{key}": value for key, value in model.state_dict().items()}
     torch.save({"arch": name, "state_dict": state}, path := folder / f"{name}.pth")
 
-    picture = transform.resize(data.astronaut(), (row.size,) * 2, preserve_range=True)
-    frames = np.stack([np.roll(picture, 3 * n, 1) for n in range(row.clip)]).astype(np.uint8)
+    frames = standins.frames(name)
     x = torch.tensor((frames / 255 - row.mean) / row.std).float().movedim(-1, 1)
     logits = model(x.movedim(0, 1)[None] if row.clip > 1 else x)
     return ours(name, frames, weights=str(path), output="logits"), logits
@@ -71,9 +69,7 @@ def _inflate(model: Any) -> None:
 def whisper_tiny() -> Pair:
     from transformers import WhisperFeatureExtractor, WhisperModel
 
-    time_s = np.arange(7 * 16_000) / 16_000
-    sweep = 9000 * np.sin(900 * time_s**2) + np.random.default_rng(0).normal(0, 300, len(time_s))
-    samples = sweep.astype(np.int16)
+    samples = standins.sweep(7)
     prepare = WhisperFeatureExtractor.from_pretrained("openai/whisper-tiny")
     spectrogram = prepare(samples / 2**15, sampling_rate=16_000, return_tensors="pt")
     encoder = WhisperModel.from_pretrained("openai/whisper-tiny").encoder

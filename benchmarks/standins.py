@@ -3,11 +3,13 @@
 They time a network and test its arithmetic. The features that they give mean nothing.
 """
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import save_file
+from skimage import data, transform
 
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.features.networks.checkpoints import Arrays
@@ -16,6 +18,21 @@ NAMES = [
     *("inception_v1", "inception_v2", "inception_v3", "vgg19", "resnet152", "fbresnet152"),
     *("nasnet_large", "resnet152_3d", "nsynth", "text_cnn"),
 ]
+CAPTIONS = ["A dog runs after a red ball.", "Café, naïve… 東京!", "and so on " * 200]
+
+
+def frames(name: str) -> Any:
+    """One input for a backbone: a photograph, which in a clip slides sideways."""
+    row = BACKBONES[name]
+    picture = transform.resize(data.astronaut(), (row.size,) * 2, preserve_range=True)
+    return np.stack([np.roll(picture, 3 * n, 1) for n in range(row.clip)]).astype(np.uint8)
+
+
+def sweep(seconds: int) -> Any:
+    """A rising tone in noise, at 16 kHz."""
+    time_s = np.arange(seconds * 16_000) / 16_000
+    noise = np.random.default_rng(0).normal(0, 300, len(time_s))
+    return (9000 * np.sin(900 * time_s**2) + noise).astype(np.int16)
 
 
 def write(name: str, folder: Path) -> Path:
@@ -117,6 +134,7 @@ def tf_checkpoint(arrays: Arrays, folder: Path) -> Path:
     return folder
 
 
+@cache
 def application(name: str) -> Any:
     """In Keras 2, which wrote the published files."""
     _tensorflow()

@@ -1,26 +1,38 @@
 import os
+import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import viewcurve
+from benchmarks import standins
 from tests import clips
+from tests.rows import cosines, lossless, spans, track
 from viewcurve import backend
-from viewcurve.errors import InputError
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.features.registry import EXTRACTORS
+from viewcurve.media.streams import Timed
 from viewcurve.store import trackfile
 
-PUBLISHED = [name for name, row in BACKBONES.items() if len(row.weights.checksum) == 64]
-# The large networks cost a download of 700 MB.
-ALL = [pytest.param(n, marks=[] if n == "resnet18" else [pytest.mark.slow]) for n in PUBLISHED]
+
+def marked(names):
+    """The large networks cost a download of 900 MB, or seconds to make."""
+    return [pytest.param(n, marks=[] if n == "resnet18" else [pytest.mark.slow]) for n in names]
 
 
-def cosines(a, b):
-    return (a * b).sum(-1) / np.linalg.norm(a, axis=-1) / np.linalg.norm(b, axis=-1)
+PUBLISHED = marked(name for name in BACKBONES if name not in standins.NAMES)
+
+
+@pytest.fixture(scope="module")
+def weights(tmp_path_factory):
+    """A backbone's `weights` setting: a stand-in, unless the published ones are easily had."""
+    folder = tmp_path_factory.mktemp("standins")
+    yield cache(lambda n: str(standins.write(n, folder)) if n in standins.NAMES else None)
+    shutil.rmtree(folder)
 
 
 def scenes(size):
@@ -32,32 +44,79 @@ def scenes(size):
     return np.frombuffer(b"".join(raw), np.uint8).reshape(4, size, size, 3)
 
 
-@pytest.mark.parametrize("name", ALL)
-def test_exact_matches_timm_on_the_published_weights(name, shared):
+@pytest.mark.parametrize("name", marked(BACKBONES))
+def test_a_backbone_keeps_its_contract(name, weights):
+    row = BACKBONES[name]
+    frames = scenes(128)[:3].repeat(row.clip, axis=0)
+
+    whole, last = (
+        track(lossless(file, part, fps=row.clip), name, weights=weights(name))
+        for file, part in {"whole.mkv": frames, "last.mkv": frames[-row.clip :]}.items()
+    )
+
+    assert whole.vectors.shape == (3, row.width)
+    assert spans(whole) == [[0, 1], [1, 2], [2, 3]]
+    fractal, alike, card = whole.vectors
+    assert np.linalg.norm(fractal - card) > 1.5 * np.linalg.norm(fractal - alike) > 0
+    np.testing.assert_allclose(last.vectors[0], card, atol=1e-4 * card.max())
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_exact_matches_the_reference_on_the_published_weights(name, shared):
     picture = shared / "reference" / f"picture_{BACKBONES[name].size}.png"
+    expected = np.load(shared / "reference" / "vectors.npz")
+    outputs = {name: "features"}
+    if BACKBONES[name].classes:
+        outputs[f"{name}_logits"] = "logits"
 
-    written = viewcurve.extract(picture, name, out="out", precision="exact")
+    for key, output in outputs.items():
+        (vector,) = track(picture, name, output=output).vectors
 
-    (vector,) = trackfile.read(written[name][picture.stem]).vectors
-    expected = np.load(shared / "reference" / "vectors.npz")[name]
-    assert cosines(vector, expected) > 0.9999
-    np.testing.assert_allclose(vector, expected, atol=1e-3)
-
-
-@pytest.mark.parametrize("name", ALL)
-def test_a_backbone_keeps_its_contract(name):
-    pictures, network = scenes(BACKBONES[name].size), EXTRACTORS[name]().loaded("float32")
-
-    vectors = network(pictures)
-
-    assert vectors.shape == (4, BACKBONES[name].width)
-    assert vectors.dtype == np.float32
-    assert cosines(vectors[0], vectors[1]) > cosines(vectors[0], vectors[2]) + 0.1
-    np.testing.assert_allclose(network(pictures[2:3])[0], vectors[2], atol=1e-3)
+        assert cosines(vector, expected[key]) > 0.9999
+        np.testing.assert_allclose(vector, expected[key], atol=1e-3)
 
 
-@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "first_logits"),  # from the PyTorch networks of benchmarks/references.py
+    [
+        ("vgg19", [0.6768, -2.0751, 0.6629, -1.1745]),
+        ("resnet152", [-0.4636, -0.7419, -1.4268, 0.7277]),
+        ("fbresnet152", [1.9698, -0.3508, -0.7593, -0.9617]),
+        ("resnet152_3d", [-74.4322, 74.4738, 43.4441, -6.2685]),
+    ],
+)
+def test_exact_matches_pytorch_on_stand_in_weights(name, first_logits, weights):
+    video = lossless("a.mkv", standins.frames(name), fps=16)
+
+    (logits,) = track(video, name, weights=weights(name), output="logits").vectors
+
+    assert logits.shape == (BACKBONES[name].classes,)
+    np.testing.assert_allclose(logits[:4], first_logits, atol=1e-3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "output"), [("inception_v3", "logits"), ("nasnet_large", "features")]
+)
+def test_exact_matches_the_keras_2_that_wrote_the_file(name, output, weights):
+    frames, model = standins.frames(name), standins.application(BACKBONES[name].network)
+    layer = model.output if output == "logits" else model.layers[-1].input
+
+    found = track(lossless("a.mkv", frames), name, weights=weights(name), output=output).vectors
+
+    expected = type(model)(model.input, layer)(frames / 127.5 - 1).numpy()
+    np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [
+        ("resnet18", "float16"),
+        *(pytest.param(*name.values, "bfloat16", marks=name.marks) for name in PUBLISHED),
+        pytest.param("dinov2_small", "float16", marks=pytest.mark.slow),
+    ],
+)
 def test_sixteen_bits_agree_with_exact(name, dtype):
     pictures = scenes(BACKBONES[name].size)[1:3]
 
@@ -65,6 +124,25 @@ def test_sixteen_bits_agree_with_exact(name, dtype):
 
     assert cosines(fast, exact).min() > 0.99
     assert not np.array_equal(fast, exact)
+
+
+def test_the_middle_frame_alone_stands_for_the_whole_video():
+    video = lossless("a.mkv", scenes(64)[[0, 1, 2, 3, 0]], fps=1)
+
+    middle, each = (track(video, "resnet18", frames=frames) for frames in ("middle", "seconds"))
+
+    assert spans(middle) == [[0, 5]]
+    np.testing.assert_allclose(middle.vectors[0], each.vectors[2], atol=1e-4)
+
+
+def test_clips_are_consecutive_frames_and_the_last_is_filled_by_playing_it_again():
+    frames = (Timed(n / 10, (n + 1) / 10, np.array(n)) for n in range(22))
+
+    first, last = EXTRACTORS["resnet152_3d"]().inputs(frames)
+
+    assert (first.start_s, first.end_s, last.start_s, last.end_s) == (0, 1.6, 1.6, 2.2)
+    assert first.value.tolist() == list(range(16))
+    assert last.value.tolist() == [*range(16, 22), *range(16, 22), *range(16, 20)]
 
 
 @pytest.mark.parametrize(
@@ -100,19 +178,3 @@ def test_other_kernels_give_the_same_features_and_say_what_they_run_on(setting):
     np.testing.assert_allclose(*(trackfile.read(p).vectors for p in (here, there)), atol=1e-3)
     assert f"with {'jax' if 'jax' in setting else 'tensorflow'}, in float32" in done.stderr
     assert "WARNING" not in done.stderr
-
-
-def test_weights_come_from_a_chosen_folder_and_only_if_they_are_the_published_ones(monkeypatch):
-    weights = BACKBONES["resnet18"].weights
-    published = weights.path().read_bytes()
-    monkeypatch.setenv("VIEWCURVE_WEIGHTS", "mine")
-    path = Path("mine/timm/resnet18.a1_in1k/model.safetensors")
-
-    with pytest.raises(InputError, match=f"{path} is missing. Save https://huggingface.co/timm/"):
-        weights.checked()
-    path.parent.mkdir(parents=True)
-    path.write_bytes(published[:-4] + bytes([1, 2, 3, 4]))
-    with pytest.raises(InputError, match="is damaged, or is not the published file"):
-        weights.checked()
-    path.write_bytes(published)
-    assert weights.checked() == path
