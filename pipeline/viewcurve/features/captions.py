@@ -1,12 +1,13 @@
 """Networks for a video's caption. Each gives one row, for the whole video."""
 
+import json
 import os
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from viewcurve import paths
+from viewcurve import files, paths
 from viewcurve.features.base import Caption
 from viewcurve.features.networks import checkpoints
 from viewcurve.features.pretrained import Function, Pretrained
@@ -50,15 +51,11 @@ class MiniLm(OfCaption):
         return 0.011, "token"
 
     def function(self, path: Path, dtype: str) -> Function:
-        from tokenizers import Tokenizer
-
         from viewcurve import backend
         from viewcurve.features.networks import minilm
         from viewcurve.features.networks.units import Checkpoint
 
-        tokenizer = Tokenizer.from_file(str(_TOKENIZER.checked()))
-        tokenizer.enable_truncation(_MOST_TOKENS)
-        tokenizer.no_padding()
+        tokenizer = _tokenizer()
         ids = backend.keras.Input((None,), dtype="int32")
         network = self.compiled(ids, minilm.build(Checkpoint(checkpoints.read(path), dtype), ids))
 
@@ -100,3 +97,13 @@ class TextCnn(OfCaption):
         trained = text_cnn.TextCnn.load(path)
         network = self.compiled(trained.model.input, trained.model.output)
         return lambda captions: network(trained.ids(map(str, captions)))
+
+
+def _tokenizer() -> Any:
+    """With tokenizers 1, or with the 0.x that transformers requires."""
+    from tokenizers import Tokenizer
+
+    described = files.read_json(_TOKENIZER.checked()) | {"padding": None}
+    described["truncation"]["max_length"] = _MOST_TOKENS
+    tokenizer = Tokenizer.from_str(json.dumps(described))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer

@@ -93,3 +93,10 @@ class OfClips(Embedding):
         while clip := list(islice(items, self.backbone.clip)):
             frames = [frame.value for frame in islice(cycle(clip), self.backbone.clip)]
             yield Timed(clip[0].start_s, clip[-1].end_s, np.stack(frames))
+
+
+KINDS = [
+    (OfClips if row.clip > 1 else OfPictures).of_backbone(name)
+    for name, row in BACKBONES.items()
+    if row.network != "saved_model"
+]

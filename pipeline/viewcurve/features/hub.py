@@ -12,7 +12,7 @@ from pydantic import Field
 
 from viewcurve import files, machine
 from viewcurve.errors import InputError
-from viewcurve.features.backbones import UNIT, Backbone
+from viewcurve.features.backbones import BACKBONES, UNIT, Backbone
 from viewcurve.features.base import Precision
 from viewcurve.features.embedding import OfPictures
 from viewcurve.features.pretrained import Function
@@ -65,6 +65,11 @@ class SavedModel(OfPictures):
 
         self.check_width(function(np.zeros((1, size, size, 3), np.uint8)).shape[1])
         return function
+
+
+KINDS = [
+    SavedModel.of_backbone(name) for name, row in BACKBONES.items() if row.network == "saved_model"
+]
 
 
 class AnyHub(SavedModel):

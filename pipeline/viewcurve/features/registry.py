@@ -9,21 +9,15 @@ from typing import Any, Literal, get_args
 from viewcurve import params, settings
 from viewcurve.errors import InputError, suggest
 from viewcurve.features import captions, descriptors, editing, embedding, hearing, hub
-from viewcurve.features.backbones import BACKBONES, Backbone
 from viewcurve.features.base import Extractor, Precision
 from viewcurve.features.mfcc import Mfcc
 from viewcurve.features.pretrained import Pretrained
 from viewcurve.features.shots import Shots
 from viewcurve.media.streams import Pictures
 
-
-def _kind(name: str, row: Backbone) -> type[Extractor]:
-    plain = embedding.OfClips if row.clip > 1 else embedding.OfPictures
-    return (hub.SavedModel if row.network == "saved_model" else plain).of_backbone(name)
-
-
 _KINDS: list[type[Extractor]] = [
-    *(_kind(name, row) for name, row in BACKBONES.items()),
+    *hub.KINDS,
+    *embedding.KINDS,
     hub.AnyHub,
     descriptors.Hsv,
     descriptors.Lbp,
