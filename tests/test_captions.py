@@ -1,7 +1,5 @@
 import io
-import shutil
 import tarfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd

@@ -46,8 +46,12 @@ def test_nsynth_gives_each_seconds_mean_of_its_five_second_fragment(checkpoint):
     found = track(sounding("a.mkv", sound), "nsynth", weights=str(checkpoint))
 
     assert spans(found) == [[second, second + 1] for second in range(7)]
-    last = plain_wavenet(standins.wavenet(), np.resize([*sound[80_000:] / 2**15, *[0] * 48_000], 79_872))
-    np.testing.assert_allclose(found.vectors[5:], [last[:31].mean(0), last[31:62].mean(0)], atol=1e-4)
+    last = plain_wavenet(
+        standins.wavenet(), np.resize([*sound[80_000:] / 2**15, *[0] * 48_000], 79_872)
+    )
+    np.testing.assert_allclose(
+        found.vectors[5:], [last[:31].mean(0), last[31:62].mean(0)], atol=1e-4
+    )
 
 
 @pytest.mark.slow

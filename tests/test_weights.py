@@ -220,7 +220,13 @@ def test_a_keras_export_is_a_backbone_and_its_stored_tracks_need_no_tensorflow(r
 
     features = "mine: {extractor: hub, weights: model, size: 8, dimensions: 3}, hsv"
     done = subprocess.run(
-        [Path(sys.executable).with_name("viewcurve"), "extract", red, "--out=o", f"--features={features}"],
+        [
+            Path(sys.executable).with_name("viewcurve"),
+            "extract",
+            red,
+            "--out=o",
+            f"--features={features}",
+        ],
         env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "XDG_CACHE_HOME": str(Path.cwd())},
         capture_output=True,
         text=True,

@@ -66,7 +66,7 @@ BACKBONES = {
     "dinov2_small": Backbone("dinov2", 224, 768, 0, 6.1, *_IMAGENET, HuggingFace.of(
         "facebook/dinov2-small", _APACHE,
         "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1")),
-    "resnet152_3d": Backbone("resnet", 112, 2048, 400, 18.0, *_KINETICS, ByHand(
+    "resnet152_3d": Backbone("resnet", 112, 2048, 400, 18.6, *_KINETICS, ByHand(
         "resnet-152-kinetics.pth",
         "https://drive.google.com/drive/folders/1zvl89AgFAApbH0At-gMuZSeQB_LpNP-M", "MIT"),
         clip=16),

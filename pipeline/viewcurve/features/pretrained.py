@@ -122,7 +122,7 @@ def _loaded(extractor: Pretrained, sha256: str, dtype: str | None) -> Loaded:
         reason = f"it has no {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
         raise InputError(
             f"{path} does not hold weights for {extractor.name}: {reason.rstrip('.')}. "
-            "docs/features.md says what each extractor takes."
+            "docs/weights.md says what each extractor takes."
         ) from None
     pictures = machine.batch_size() or (64 if device.is_gpu else 16)
     return Loaded(function, dtype, max(1, pictures // extractor.heft))

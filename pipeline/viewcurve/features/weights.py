@@ -13,7 +13,7 @@ from typing import IO, Any, Self
 from viewcurve import console, files, machine, memo
 from viewcurve.errors import InputError
 
-UNSTATED = "not stated"
+UNSTATED = "see the source"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ _DESCRIPTOR = 128
 _SAMPLES_A_WORD = 200
 
 
-def words_wanted(recipe: Mapping[str, Any] | None) -> int:
+def words_in(recipe: Mapping[str, Any] | None) -> int:
     """0 for a feature that models take as it is."""
     return int(recipe["settings"]["words"]) if recipe and recipe["name"] == "dense_sift" else 0
 
