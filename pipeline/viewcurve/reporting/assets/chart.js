@@ -22,7 +22,7 @@ function styled(element, style) {
 
 const percent = (share) => `${100 * share}%`;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-const fixed = (value) => (Number.isFinite(value) ? value.toFixed(2).replace("-", "−") : "none");
+const fixed = (value) => (Number.isFinite(value) ? (Math.round(100 * value) / 100).toFixed(2).replace("-", "−") : "none");
 const plain = (value) => String(+value.toPrecision(6)).replace("-", "−");
 
 function clock(time) {
