@@ -95,12 +95,22 @@ stages:
     outs:
       - out/cuts.json
 
+  pretrain:
+    cmd: python -m stages pretrain
+    params: [pretrain]
+    deps:
+      - stages/pretrain.py
+      - pipeline/viewcurve/backend.py
+    outs:
+      - out/pretrained
+
   extract:
     cmd: python -m stages extract
     params: [features, precision, skip_bad_videos]
     deps:
       - out/catalog.json
       - out/cuts.json
+      - out/pretrained
       - stages/extract.py
       - pipeline/viewcurve/backend.py
       - pipeline/viewcurve/features/backbones.py

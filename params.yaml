@@ -9,7 +9,9 @@ event_logs:  # your player's own names, if it has others; see docs/audience.md
 
 precision: fast  # or exact: float32 on any hardware
 
-features:  # extracted for every video: inception_v4, vgg16, resnet18, mfcc, or an .npz array's name
+pretrain: {}  # as {text_cnn: {}}, which the feature text_cnn needs
+
+features:  # extracted for every video: any that `viewcurve features` lists, or an .npz array's name
   inception_v4: {}
   mfcc: {coefficients: 13, window_s: 0.025, step_s: 0.010}
 

@@ -32,7 +32,7 @@ def test_the_shipped_params_pass_and_show_the_papers_defaults():
         ("precision: fast", "precision: quick", ", precision is 'quick'. Use fast or exact"),
         ("window_s", "window", ", features.mfcc: .* Did you mean 'window_s'"),
         ("coefficients: 13", "coefficients: 40", ", features.mfcc: .* Raise `filters`"),
-        ("inception_v4: {}", "inception_v4: {size: 3}", ", features.inception_v4: .*no params"),
+        ("inception_v4: {}", "inception_v4: {size: 3}", ", features.inception_v4: .*param 'size'"),
         ("inception_v4: {}", "inceptionv4: {}", ", runs.linear takes inception_v4. Add"),
         ("scope: video", "scope: vidoe", ", tasks.attractiveness.target.scope is 'vidoe'"),
         ("seed: 0, ", "sead: 0, ", ", tasks.attractiveness.split: .* Did you mean 'seed'"),

@@ -1,9 +1,12 @@
 from .commands.check import check as check
 from .commands.crossval import crossval as crossval
 from .commands.extract import extract as extract
+from .commands.extractors import extractors as extractors
 from .commands.init import init as init
 from .commands.labels import labels as labels
 from .commands.predict import predict as predict
+from .commands.pretrain import pretrain as pretrain
+from .commands.table2 import table2 as table2
 from .commands.upkeep import store_prune as store_prune
 from .commands.upkeep import store_status as store_status
 from .commands.upkeep import store_verify as store_verify

@@ -1,8 +1,8 @@
 """A video as models see it. Training and prediction both take their inputs through here."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +14,8 @@ from viewcurve.errors import InputError
 from viewcurve.spans import Array, Curve, Spans, Track
 from viewcurve.store import trackfile
 from viewcurve.store.index import Index
+
+Encoders = Mapping[str, Callable[[Track], Track]]  # by feature: what its rows become, when read
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,17 @@ class Episode:
     steps: Spans | None = None  # its shots, or the whole clip; None for a curve
     group: str = ""
     imported: Collection[str] = ()  # the features that no extractor of ours made
+    encoders: Encoders = field(default_factory=dict)
 
-    def using(self, names: Sequence[str]) -> Self:
-        return replace(self, features={name: self.features[name] for name in names})
+    def using(self, names: Sequence[str], encoders: Encoders | None = None) -> Self:
+        features = {name: self.features[name] for name in names}
+        return replace(self, features=features, encoders=encoders or self.encoders)
 
     def load(self) -> Inputs:
         rows = {
             n: trackfile.read(f) if isinstance(f, Path) else f for n, f in self.features.items()
         }
+        rows |= {n: encode(rows[n]) for n, encode in self.encoders.items() if n in rows}
         steps = self.steps or self._curve_steps(rows)
         return Inputs(
             steps,
@@ -74,8 +79,8 @@ class Film(Episode):
         labels = Curve(steps, np.concatenate(values)) if values else None
         return cls(name, float(steps.end_s[-1]), {}, labels, steps, group=name, files=files)
 
-    def using(self, names: Sequence[str]) -> Self:
-        return replace(self, files=[file.using(names) for file in self.files])
+    def using(self, names: Sequence[str], encoders: Encoders | None = None) -> Self:
+        return replace(self, files=[file.using(names, encoders) for file in self.files])
 
     def load(self) -> Inputs:
         joined = {

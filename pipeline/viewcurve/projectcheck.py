@@ -10,6 +10,7 @@ from viewcurve.errors import InputError, suggest
 from viewcurve.evaluation.metrics import Metrics
 from viewcurve.evaluation.splits import Split
 from viewcurve.features import registry
+from viewcurve.features.pretraining import Pretrain
 from viewcurve.settings import Settings
 
 _SECTIONS = (
@@ -17,6 +18,7 @@ _SECTIONS = (
     "skip_bad_videos",
     "event_logs",
     "precision",
+    "pretrain",
     "features",
     "tasks",
     "metrics",
@@ -36,6 +38,7 @@ def check_params() -> None:
     params.flag("skip_bad_videos")
     params.read("event_logs", LogFormat)
     params.read("metrics", Metrics)
+    params.read("pretrain", Pretrain)
     features = [feature.name for feature in registry.from_params()]
     tasks = params.section("tasks")
     for name in tasks:

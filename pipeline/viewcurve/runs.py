@@ -1,12 +1,13 @@
 """A trained run: what it takes in, what it learnt, and its folder on disk.
 
-The folder is self-contained and holds no code: `run.json`, `arrays.safetensors`, and for an
-ensemble its members' folders.
+The folder is self-contained and holds no code: `run.json`, `arrays.safetensors`, any
+extractor's unpublished `weights`, and for an ensemble its members' folders.
 """
 
+import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,13 @@ from viewcurve.episodes import Episode
 from viewcurve.errors import InputError
 from viewcurve.models import registry
 from viewcurve.models.base import Fitted, Model, Predictor
+from viewcurve.models.vocabulary import Vocabulary, words_in
 from viewcurve.spans import Array, Curve
 
 FORMAT_VERSION = 1
 MANIFEST = "run.json"
 _ARRAYS = "arrays.safetensors"
+_WORDS = "vocabulary of "
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,15 @@ class Single:
     task: Task
     target: dict[str, Any]
     fitted: Fitted
+    vocabularies: Mapping[str, Vocabulary] = field(default_factory=dict)  # by feature
+    weights: Mapping[str, Path] = field(default_factory=dict)  # files, by their place in the folder
 
     @cached_property
     def _predictor(self) -> Predictor:
         return self.model.predictor(self.fitted.arrays)
 
     def predict(self, episode: Episode) -> Curve:
-        inputs = episode.using(self._names).load()
+        inputs = episode.using(self._names, self.vocabularies).load()
         scores = np.asarray(self._predictor(inputs), float)
         return Curve(inputs.steps, scores * self.task.spread + self.task.mean)
 
@@ -69,7 +74,7 @@ class Single:
         """The scores of the models within this one, if it has any."""
         if not (members := self.model.members(self.fitted.arrays, self._names)):
             return {}
-        inputs = episode.using(self._names).load()
+        inputs = episode.using(self._names, self.vocabularies).load()
         return {name: predict(inputs) for name, predict in members.items()}
 
     @property
@@ -117,7 +122,11 @@ def _write(run: Run, folder: Path) -> None:
             _write(member, folder / "members" / name)
         manifest |= {"model": "ensemble", "members": list(run.members)}
     else:
-        arrays = {name: np.ascontiguousarray(a) for name, a in run.fitted.arrays.items()}
+        words = {_WORDS + name: known.centres for name, known in run.vocabularies.items()}
+        arrays = {name: np.ascontiguousarray(a) for name, a in (run.fitted.arrays | words).items()}
+        for name, file in run.weights.items():
+            with files.replacing(folder / name) as scratch:
+                shutil.copyfile(file, scratch)
         with files.replacing(folder / _ARRAYS) as scratch:
             scratch.write_bytes(safetensors.save(arrays))
         manifest |= {
@@ -143,8 +152,14 @@ def load(folder: Path) -> Run:
         inputs = [Input(**feature) for feature in manifest["features"]]
         names = [feature.name for feature in inputs]
         model = registry.named(manifest["model"], manifest["settings"], names, str(folder))
-        fitted = Fitted(safetensors.load_file(folder / _ARRAYS), manifest["training"])
-        return Single(model, inputs, Task(**manifest["task"]), manifest["target"], fitted)
+        arrays = safetensors.load_file(folder / _ARRAYS)
+        words = {
+            i.name: Vocabulary(arrays.pop(_WORDS + i.name)) for i in inputs if words_in(i.recipe)
+        }
+        carried = (file for file in folder.glob("weights/**/*") if file.is_file())
+        weights = {file.relative_to(folder).as_posix(): file for file in carried}
+        task, fitted = Task(**manifest["task"]), Fitted(arrays, manifest["training"])
+        return Single(model, inputs, task, manifest["target"], fitted, words, weights)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise InputError(
             f"{folder} is not a whole trained run ({error}). Copy or train it again."

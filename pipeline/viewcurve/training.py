@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,10 @@ from viewcurve.episodes import Episode, Film
 from viewcurve.errors import InputError
 from viewcurve.evaluation.metrics import Metrics
 from viewcurve.models.base import Lesson, Model
+from viewcurve.models.vocabulary import Vocabulary, words_in
 from viewcurve.runs import Input, Run, Single, Task
 from viewcurve.spans import Curve
+from viewcurve.store import trackfile
 from viewcurve.store.index import Index
 
 
@@ -48,12 +51,16 @@ class Experiment:
         model.check_task(self.kind)
         inputs = [self._input(name) for name in features]
         task = self._task(target)
+        words = {i.name: self._vocabulary(i.name, n) for i in inputs if (n := words_in(i.recipe))}
         train, val = (
-            [_scaled(episode.using(features), task) for episode in self._parts[part]]
+            [_scaled(episode.using(features, words), task) for episode in self._parts[part]]
             for part in ("train", "val")
         )
         lesson = Lesson(train, val, target.per_video(self.kind), metrics, self.kind, features)
-        return Single(model, inputs, task, target.model_dump(mode="json"), model.fit(lesson))
+        stored = (self.index[name] for name in features if name in self.index)
+        weights = {name: Path(file) for feature in stored for name, file in feature.files.items()}
+        asked = target.model_dump(mode="json")
+        return Single(model, inputs, task, asked, model.fit(lesson), words, weights)
 
     def held_out(self, run: Run, parts: Sequence[str] = ("val", "test")) -> pd.DataFrame:
         """The label spans of those parts, with `part` and the run's `score`."""
@@ -80,6 +87,11 @@ class Experiment:
         if self.kind == "clip":
             return Task(self.kind, float(np.nanmean(known)), spread)
         return Task(self.kind, of_files=any(isinstance(e, Film) for e in self._parts["train"]))
+
+    def _vocabulary(self, name: str, words: int) -> Vocabulary:
+        videos = self.split["video"][self.split["part"] == "train"]
+        tracks = (trackfile.read(self.index[name].paths[video]) for video in videos)
+        return Vocabulary.fit(tracks, len(videos), words)
 
     def _input(self, name: str) -> Input:
         if name != columns.ENGAGEMENT:

@@ -17,7 +17,10 @@ for command in (
     data.init,
     data.check,
     data.labels,
+    features.features,
     features.extract,
+    features.pretrain,
+    features.table2,
     models.predict,
     models.crossval,
 ):

@@ -40,7 +40,7 @@ class CrossValidation:
 def crossval(
     folder: AnyPath,
     target: str,
-    features: str | Sequence[str] | None = None,
+    features: arguments.Features | None = None,
     model: str = "linear",
     *,
     task: Kind | None = None,
@@ -68,7 +68,8 @@ def crossval(
     labelled = set(spans["video"])
     sources = [source for source in sources if source.id in labelled]
 
-    names = _default_features(sources, model) if features is None else arguments.names(features)
+    entries = arguments.entries(_default_features(sources, model) if features is None else features)
+    names = list(entries)
     models = _models(model, dict(model_params or {}), names, seed)
     models[0].check_task(kind)
     rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), models[0].stops_early)
@@ -76,7 +77,7 @@ def crossval(
         if str(fold) not in rounds:
             raise InputError(f"{folder} has no fold {fold}. Choose from: {', '.join(rounds)}.")
         rounds = {str(fold): rounds[str(fold)]}
-    stored = arguments.features((name for name in names if name != ENGAGEMENT), precision)
+    stored = arguments.features({n: entries[n] for n in names if n != ENGAGEMENT}, precision)
     index = extraction.extract_missing(sources, stored, Store(store))
 
     held_out, baseline, metrics = [], [], Metrics()

@@ -1,6 +1,6 @@
 """Features alone, from files or folders."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from viewcurve import catalog
@@ -14,7 +14,7 @@ from viewcurve.store.cache import Store
 
 def extract(
     paths: AnyPath | Iterable[AnyPath],
-    features: str | Sequence[str] = arguments.DEFAULT_FEATURES,
+    features: arguments.Features = arguments.DEFAULT_FEATURES,
     *,
     out: AnyPath,
     precision: Precision = "fast",
@@ -25,7 +25,7 @@ def extract(
 
     A video that cannot be decoded is an error once the others are written, unless `skip_bad`.
     """
-    if not (wanted := arguments.features(arguments.names(features), precision)):
+    if not (wanted := arguments.features(arguments.entries(features), precision)):
         raise InputError("No features were given. Name some, as in inception_v4,mfcc.")
     sources = catalog.of_paths(arguments.paths(paths))
     Path(out).mkdir(parents=True, exist_ok=True)  # fail before the work, not after

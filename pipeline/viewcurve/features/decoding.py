@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from viewcurve.errors import InputError
-from viewcurve.features import registry  # noqa: F401 (it makes the classes that arrive pickled)
 from viewcurve.features.base import Extractor
 from viewcurve.media import clock, streams
 from viewcurve.media.streams import Stream, Timed
