@@ -23,6 +23,18 @@ def test_the_interval_of_a_mean_is_students(count):
     assert of_mean(values).interval() == found
 
 
+def test_with_just_enough_videos_19_intervals_in_20_hold_the_true_figure():
+    random, count = np.random.default_rng(0), intervals.ENOUGH_VIDEOS
+    resamples = random.integers(count, size=(1000, count))
+
+    found = [
+        intervals.Bootstrap([""] * count, values.mean(), values[resamples].mean(axis=1)).interval()
+        for values in random.beta(5, 2, (1000, count))
+    ]
+
+    assert np.mean([one.low < 5 / 7 < one.high for one in found]) == pytest.approx(0.95, abs=0.02)
+
+
 def test_pairing_shows_a_steady_gain_that_overlapping_intervals_hide():
     random = np.random.default_rng(0)
     values, noise = random.normal(0.5, 0.2, 30), random.normal(0, 0.01, 30)

@@ -9,7 +9,7 @@ from viewcurve.errors import InputError
 from viewcurve.evaluation.scores import Figure
 from viewcurve.spans import Array
 
-ENOUGH_VIDEOS = 10  # with fewer, an interval misses the true figure well over one time in twenty
+ENOUGH_VIDEOS = 10  # with 5, one interval in ten misses the true figure; with 3, one in four
 _RESAMPLES = 2000
 
 

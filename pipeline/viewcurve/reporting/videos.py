@@ -18,7 +18,8 @@ from viewcurve.sources import Media, Source
 from viewcurve.spans import Curve
 
 _MOST_STEPS = 20_000
-_HOVER_THUMBNAILS, _THUMBNAIL_PIXELS = 150, 192
+_THUMBNAIL_PIXELS, _HOVER_THUMBNAILS = 192, 150
+_PICTURED_SHOTS = 42  # the best ones; the rest are listed by their times
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def write(out: Path, videos: Sequence[Predicted], simulated: bool, portable: boo
             bar.update()
     first = videos[0]
     shown = [*first.of_kind("curve")[:1], *first.of_kind("shot")[:1], *first.of_kind("clip")]
-    page.write(out, "videos.html", data={"videos": records}, runs=shown, simulated=simulated)
+    data = {"videos": records, "pictured": _PICTURED_SHOTS}
+    page.write(out, "videos.html", data=data, runs=shown, simulated=simulated)
 
 
 def _scores(video: Predicted) -> Json:
@@ -84,7 +86,7 @@ def _player(media: Media, record: Json, out: Path, portable: bool) -> Json:
         if not played.exists():
             cutting.preview(video, shown, played)
 
-    listed = [*record["strongest"], *record["weakest"], *record["shots"]]
+    listed = [*record["strongest"], *record["weakest"], *record["shots"][:_PICTURED_SHOTS]]
     hovered_s = np.arange(0, media.duration_s, math.ceil(media.duration_s / _HOVER_THUMBNAILS))
     times_s = np.union1d(hovered_s + 0.5, [(start + end) / 2 for start, end, _ in listed]).round(3)
     size, columns = shown.within(_THUMBNAIL_PIXELS), math.isqrt(len(times_s))
@@ -105,5 +107,5 @@ def _player(media: Media, record: Json, out: Path, portable: bool) -> Json:
 
 def _url(path: Path, from_page: Path) -> str:
     """Relative, so that a folder with both in it can be moved."""
-    relative = Path(os.path.relpath(path.resolve(), from_page.resolve().parent))
-    return quote(os.fsencode(relative.as_posix()))
+    folder = Path(os.path.relpath(path.parent.resolve(), from_page.parent.resolve()))
+    return quote((folder / path.name).as_posix())

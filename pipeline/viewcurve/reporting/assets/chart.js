@@ -89,7 +89,8 @@ class Chart {
       joined = Number.isFinite(y);
       return joined ? step : "";
     });
-    this.svg.append(makeSvg("path", { class: className, d: steps.join("") }));
+    const classes = `${className} ${points.length > 600 ? "dense" : ""}`;
+    this.svg.append(makeSvg("path", { class: classes, d: steps.join("") }));
   }
 
   dots(className, points) {

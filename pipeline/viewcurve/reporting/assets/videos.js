@@ -59,7 +59,7 @@ function listSpans(id, spans, numbered = false) {
       seek(start + 0.002); // rounding must not leave the shot before on screen
       player.scrollIntoView({ block: "nearest" });
     },
-    thumbnail((start + end) / 2),
+    index < data.pictured ? thumbnail((start + end) / 2) : "",
     numbered ? make("b", "", index + 1) : "",
     make("span", "name number", `${clock(start)}–${clock(end)}`),
     make("span", "score number", fixed(score)),
