@@ -53,11 +53,14 @@ def shown(path, size=SIZE):
     return [item.value for item in items(path, streams.Pictures(size))]
 
 
+def number(picture):
+    stripe = SIZE // _BITS
+    return int((picture[SIZE // 4, stripe // 2 :: stripe, 1] > 127) @ (1 << np.arange(_BITS)))
+
+
 def numbers(path):
     """The frame number in each row."""
-    stripe = SIZE // _BITS
-    bits = np.array(shown(path))[:, SIZE // 4, stripe // 2 :: stripe, 1] > 127
-    return (bits @ (1 << np.arange(_BITS))).tolist()
+    return list(map(number, shown(path)))
 
 
 def with_sound(path, video, samples, rate_hz=16_000, options="", video_at_s=0, sound_at_s=0):

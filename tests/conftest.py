@@ -19,6 +19,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 

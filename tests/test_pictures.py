@@ -38,6 +38,34 @@ def test_colours_come_back_as_they_went_in(size, options):
     assert np.abs(corners(picture) - COLOURS).max() <= 4
 
 
+@pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])
+def test_hdr_comes_back_about_as_the_ordinary_picture_that_it_was_made_from(transfer):
+    colours = np.array([[[190, 60, 60], [60, 160, 60]], [[128, 128, 128], [255, 255, 255]]])
+    ordinary = clips.from_frames(Path("ordinary.mp4"), [colours.repeat(32, 0).repeat(64, 1)])
+    given = "tin=bt709:pin=bt709:min=170m:npl=203"
+    to_hdr = f"zscale={given}:t={transfer}:p=bt2020:m=bt2020nc,format=yuv420p10le"
+    clips.ffmpeg("-i", ordinary, "-vf", to_hdr, "a.mp4")
+
+    (picture,) = clips.shown(Path("a.mp4"))
+
+    assert (
+        np.abs(corners(picture) - colours).max() <= 20
+    )  # left alone, white is 60 or more too dark
+
+
+def test_interlaced_video_shows_one_field_and_no_comb():
+    fields = np.zeros((96, 96, 3))
+    fields[::2, :48] = fields[1::2, 48:] = 255  # a white half that moves across between them
+    video = clips.from_frames(
+        Path("a.mp4"), [fields] * 3, 25, "-vf setfield=tff -flags +ildct+ilme"
+    )
+
+    (picture,) = clips.shown(video)
+
+    assert picture[:, :40].min() > 240
+    assert picture[:, 56:].max() < 15
+
+
 @pytest.mark.parametrize("flip", ["", "-display_hflip", "-display_vflip"])
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 def test_pictures_are_turned_as_ffmpeg_turns_them(degrees, flip):

@@ -115,7 +115,7 @@ def _media(path: Path) -> Media:
     try:
         return Media(path.as_posix(), **memo.of(path, f"media {probe.REVISION}", probe.facts))
     except OSError as error:
-        if not error.filename:
+        if str(error.filename) != str(path):
             raise
         raise container.unreadable(path, f"it cannot be read ({error.strerror})") from None
 

@@ -1,5 +1,6 @@
 """Write files whole or not at all, and name them by their content."""
 
+import errno
 import hashlib
 import json
 import uuid
@@ -7,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from viewcurve.errors import InputError
+
+FULL = errno.ENOSPC, errno.EDQUOT
 
 
 @contextmanager
@@ -17,6 +22,12 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.errno not in FULL:
+            raise
+        raise InputError(
+            f"The disk that holds {path} is full. Free some space, and run again."
+        ) from None
     finally:
         scratch.unlink(missing_ok=True)
 

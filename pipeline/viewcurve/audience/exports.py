@@ -72,7 +72,6 @@ def studio_zip(path: Path, duration_s: float | None) -> pd.DataFrame:
         for member in archive.infolist():
             name = Path(member.filename).name
             if reader.suffix(Path(name)) == ".csv" and member.file_size <= _MOST_BYTES:
-                reader.check_size(path, archive.getinfo(member).file_size)
                 content = archive.read(member)
                 if b"%" in content and not name.startswith("."):
                     tables.append((path / name, content))

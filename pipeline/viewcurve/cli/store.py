@@ -41,7 +41,9 @@ def prune(
     store: Store = None,
 ) -> None:
     """Show the entries that neither this project nor the named ones use."""
-    table = viewcurve.store_prune(projects or (), older_than_days=older_than, remove=yes, store=store)
+    table = viewcurve.store_prune(
+        projects or (), older_than_days=older_than, remove=yes, store=store
+    )
     typer.echo(f"{'Removed' if yes else 'Would remove'} from {table.attrs['store']} {_told(table)}")
     if len(table) and not yes:
         typer.echo("Name any other project that uses this store. Then add --yes to go ahead.")

@@ -88,7 +88,7 @@ def _end(child: "subprocess.Popen[bytes]") -> None:
 
 
 @atexit.register
-def end_idle() -> None:
+def _end_idle() -> None:
     while _idle:
         _end(_idle.pop())
 

@@ -34,12 +34,12 @@ def _check_packets(path: Path, size: int, sized: bool) -> None:
             if packet.pos is not None:
                 skipped = max(skipped, packet.pos - reached if reached else 0)
                 reached = max(reached, packet.pos + packet.size)
-        in_clusters = container.format.name.startswith("matroska")
+        skips_damage = container.format.name.startswith(("matroska", "avi"))
     if end_s < stated_s - _SLACK_S and (not sized or size - reached > max(size / 10, 2048)):
         raise media.unreadable(
             path, f"it is truncated or corrupt: it holds {end_s:.1f} s of a stated {stated_s:.1f}"
         )
-    if in_clusters and skipped > max(size / 10, 2048):
+    if skips_damage and skipped > max(size / 10, 2048):
         raise media.unreadable(path, f"it is corrupt: {skipped:,} bytes in a row hold nothing")
 
 

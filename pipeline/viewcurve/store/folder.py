@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from viewcurve.errors import InputError
+from viewcurve.files import FULL
 from viewcurve.store import trackfile
 
 SCRATCH = "tmp"
@@ -53,7 +54,7 @@ class Folder:
             for key, file in zip(keys, files, strict=True):
                 self._publish(file, self.path(key))
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if error.errno in FULL:
                 raise InputError(
                     f"The disk that holds the store {self.root} is full. Free some space, or set "
                     "VIEWCURVE_STORE, and run again: finished videos are kept."

@@ -77,12 +77,13 @@ def is_sound(path: Path, key: str) -> bool:
 
 def read(path: Path) -> Track:
     try:
-        table = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False)
+        file = pq.ParquetFile(path, page_checksum_verification=True)
+        table = file.read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise InputError(
             f"{path} cannot be read ({error}). `dvc repro --force extract` computes it again."
         ) from None
-    if (version := _about(table.schema)["format_version"]) > FORMAT_VERSION:
+    if (version := _about(file.schema_arrow)["format_version"]) > FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, which is newer than us. Upgrade viewcurve.")
     vectors = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     return Track(Spans.of(table), vectors, table["present"].to_numpy())

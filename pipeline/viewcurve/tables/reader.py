@@ -135,9 +135,7 @@ def read(path: Path, known: str, content: bytes | None = None) -> Table:
 def read_tabbed(path: Path, names: list[str]) -> Table:
     """Tab-separated text with no header and no quoting."""
     header = Header(0, names, "\t")
-    return _table(
-        path, header, _delimited(path, _decoded(whole(path)), header, csv.QUOTE_NONE)
-    )
+    return _table(path, header, _delimited(path, _decoded(whole(path)), header, csv.QUOTE_NONE))
 
 
 def find_header(lines: Iterable[str], known: str) -> Header | None:
