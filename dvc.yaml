@@ -101,6 +101,11 @@ stages:
     deps:
       - stages/pretrain.py
       - pipeline/viewcurve/backend.py
+      - pipeline/viewcurve/features/networks/text_cnn.py
+      - pipeline/viewcurve/features/pretraining.py
+      - pipeline/viewcurve/features/weights.py
+      - pipeline/viewcurve/memo.py
+      - pipeline/viewcurve/spans.py
     outs:
       - out/pretrained
 
@@ -150,7 +155,12 @@ stages:
       - pipeline/viewcurve/pyramids.py
       - pipeline/viewcurve/sources.py
       - pipeline/viewcurve/spans.py
-      - pipeline/viewcurve/store
+      - pipeline/viewcurve/store/cache.py
+      - pipeline/viewcurve/store/folder.py
+      - pipeline/viewcurve/store/index.py
+      - pipeline/viewcurve/store/pulled.py
+      - pipeline/viewcurve/store/remote.py
+      - pipeline/viewcurve/store/trackfile.py
       - pipeline/viewcurve/workspace.py
     outs:
       - out/features
@@ -228,24 +238,9 @@ stages:
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
-        - pipeline/viewcurve/models/base.py
-        - pipeline/viewcurve/models/classifiers.py
-        - pipeline/viewcurve/models/encoding.py
-        - pipeline/viewcurve/models/fisher.py
-        - pipeline/viewcurve/models/layers.py
-        - pipeline/viewcurve/models/linear.py
-        - pipeline/viewcurve/models/logistic.py
-        - pipeline/viewcurve/models/networks.py
-        - pipeline/viewcurve/models/pca.py
-        - pipeline/viewcurve/models/position.py
-        - pipeline/viewcurve/models/recurrent.py
-        - pipeline/viewcurve/models/reduced.py
-        - pipeline/viewcurve/models/registry.py
-        - pipeline/viewcurve/models/regressors.py
-        - pipeline/viewcurve/models/scaling.py
-        - pipeline/viewcurve/models/stackers.py
-        - pipeline/viewcurve/models/stacking.py
+        - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
+        - pipeline/viewcurve/pyramids.py
         - pipeline/viewcurve/runs.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/store/index.py
@@ -277,24 +272,9 @@ stages:
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
-        - pipeline/viewcurve/models/base.py
-        - pipeline/viewcurve/models/classifiers.py
-        - pipeline/viewcurve/models/encoding.py
-        - pipeline/viewcurve/models/fisher.py
-        - pipeline/viewcurve/models/layers.py
-        - pipeline/viewcurve/models/linear.py
-        - pipeline/viewcurve/models/logistic.py
-        - pipeline/viewcurve/models/networks.py
-        - pipeline/viewcurve/models/pca.py
-        - pipeline/viewcurve/models/position.py
-        - pipeline/viewcurve/models/recurrent.py
-        - pipeline/viewcurve/models/reduced.py
-        - pipeline/viewcurve/models/registry.py
-        - pipeline/viewcurve/models/regressors.py
-        - pipeline/viewcurve/models/scaling.py
-        - pipeline/viewcurve/models/stackers.py
-        - pipeline/viewcurve/models/stacking.py
+        - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
+        - pipeline/viewcurve/pyramids.py
         - pipeline/viewcurve/runs.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/store/index.py
@@ -348,24 +328,9 @@ stages:
       - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
-      - pipeline/viewcurve/models/base.py
-      - pipeline/viewcurve/models/classifiers.py
-      - pipeline/viewcurve/models/encoding.py
-      - pipeline/viewcurve/models/fisher.py
-      - pipeline/viewcurve/models/layers.py
-      - pipeline/viewcurve/models/linear.py
-      - pipeline/viewcurve/models/logistic.py
-      - pipeline/viewcurve/models/networks.py
-      - pipeline/viewcurve/models/pca.py
-      - pipeline/viewcurve/models/position.py
-      - pipeline/viewcurve/models/recurrent.py
-      - pipeline/viewcurve/models/reduced.py
-      - pipeline/viewcurve/models/registry.py
-      - pipeline/viewcurve/models/regressors.py
-      - pipeline/viewcurve/models/scaling.py
-      - pipeline/viewcurve/models/stackers.py
-      - pipeline/viewcurve/models/stacking.py
+      - pipeline/viewcurve/models
       - pipeline/viewcurve/plan.py
+      - pipeline/viewcurve/pyramids.py
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
       - pipeline/viewcurve/store/index.py
@@ -400,24 +365,11 @@ stages:
       - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
-      - pipeline/viewcurve/models/base.py
-      - pipeline/viewcurve/models/classifiers.py
-      - pipeline/viewcurve/models/encoding.py
-      - pipeline/viewcurve/models/fisher.py
-      - pipeline/viewcurve/models/layers.py
-      - pipeline/viewcurve/models/linear.py
-      - pipeline/viewcurve/models/logistic.py
-      - pipeline/viewcurve/models/networks.py
-      - pipeline/viewcurve/models/pca.py
-      - pipeline/viewcurve/models/position.py
-      - pipeline/viewcurve/models/recurrent.py
-      - pipeline/viewcurve/models/reduced.py
-      - pipeline/viewcurve/models/registry.py
-      - pipeline/viewcurve/models/regressors.py
-      - pipeline/viewcurve/models/scaling.py
-      - pipeline/viewcurve/models/stackers.py
-      - pipeline/viewcurve/models/stacking.py
-      - pipeline/viewcurve/reporting
+      - pipeline/viewcurve/models
+      - pipeline/viewcurve/pyramids.py
+      - pipeline/viewcurve/reporting/cases.py
+      - pipeline/viewcurve/reporting/page.py
+      - pipeline/viewcurve/reporting/project.py
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
       - pipeline/viewcurve/store/index.py

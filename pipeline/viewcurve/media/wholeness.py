@@ -2,8 +2,11 @@
 
 import os
 import struct
+from array import array
 from pathlib import Path
 from typing import IO
+
+import numpy as np
 
 from viewcurve.media import container as media
 
@@ -20,27 +23,29 @@ def check(path: Path, form: str, short_s: float, longest_gap_s: float) -> None:
         raise media.unreadable(path, f"it is truncated: {size:,} bytes of {due:,} or more")
     # Both can be innocent: the sound may run on, a header may be wrong, a picture may stand still.
     ends_early = short_s > _SLACK_S and form.startswith(_STATING_DURATION)
-    if ends_early or (longest_gap_s > _SLACK_S and form.startswith("matroska")):
-        _check_packets(path, size, sized=due is not None)
+    # FFmpeg steps over damage in these two, and in AVI it closes up the times too.
+    may_have_hole = form == "avi" or (form.startswith("matroska") and longest_gap_s > _SLACK_S)
+    if ends_early or may_have_hole:
+        _check_packets(path, size, due is not None, may_have_hole)
 
 
-def _check_packets(path: Path, size: int, sized: bool) -> None:
+def _check_packets(path: Path, size: int, sized: bool, may_have_hole: bool) -> None:
+    end_s, edges = 0.0, array("q")
     with media.opened(path) as container:
         stated_s = (container.duration or 0) / 1e6
-        end_s, reached, skipped = 0.0, 0, 0
         for packet in media.packets(container):
             if packet.pts is not None and packet.time_base:
                 end_s = max(end_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
             if packet.pos is not None:
-                skipped = max(skipped, packet.pos - reached if reached else 0)
-                reached = max(reached, packet.pos + packet.size)
-        skips_damage = container.format.name.startswith(("matroska", "avi"))
-    if end_s < stated_s - _SLACK_S and (not sized or size - reached > max(size / 10, 2048)):
+                edges.extend((packet.pos, packet.pos + packet.size))
+    starts, ends = np.sort(np.reshape(edges, (-1, 2)), axis=0).T
+    much = max(size / 10, 2048)
+    if end_s < stated_s - _SLACK_S and (not sized or size - ends.max(initial=0) > much):
         raise media.unreadable(
             path, f"it is truncated or corrupt: it holds {end_s:.1f} s of a stated {stated_s:.1f}"
         )
-    if skips_damage and skipped > max(size / 10, 2048):
-        raise media.unreadable(path, f"it is corrupt: {skipped:,} bytes in a row hold nothing")
+    if may_have_hole and (hole := (starts[1:] - ends[:-1]).max(initial=0)) > much:
+        raise media.unreadable(path, f"it is corrupt: {hole:,} bytes in a row hold nothing")
 
 
 def _due_size(file: IO[bytes], form: str, size: int) -> int | None:

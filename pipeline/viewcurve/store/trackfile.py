@@ -67,10 +67,9 @@ def is_sound(path: Path, key: str) -> bool:
             file = pq.ParquetFile(opened, page_checksum_verification=True, pre_buffer=False)
             groups = range(file.num_row_groups)
             rows = sum(len(file.read_row_group(n, use_threads=False)) for n in groups)
-            is_ours = (
-                _about(file.schema_arrow)["key"] == key and file.schema_arrow.names == _COLUMNS
-            )
-            return bool(is_ours and 0 < rows == file.metadata.num_rows)
+            about, columns = _about(file.schema_arrow), file.schema_arrow.names
+            found = about["key"], about["format_version"], columns, rows
+            return rows > 0 and found == (key, FORMAT_VERSION, _COLUMNS, file.metadata.num_rows)
         except (OSError, pa.ArrowException, LookupError, TypeError, ValueError):
             return False
 
