@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import pytrec_eval
 import sklearn.metrics
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from viewcurve.evaluation import metrics, results, scores
+from viewcurve.evaluation import metrics, ranking, results, scores
 from viewcurve.evaluation.metrics import Metrics
 
 
@@ -86,3 +87,64 @@ def test_the_table_says_when_there_is_no_correlation():
     assert "flat: 3 of 3 videos have a constant curve" in text
     assert "none" in text
     assert "nan" not in text
+
+
+def shots(films, categories="aaaaa"):
+    """From a list of (label, score) for each film."""
+    rows = [
+        (f"film{n}", categories[n], start_s, start_s + 1, *shot)
+        for n, film in enumerate(films)
+        for start_s, shot in enumerate(film)
+    ]
+    table = pd.DataFrame(rows, columns=["video", "category", "start_s", "end_s", "target", "score"])
+    return table.assign(film=table["video"], kind="shot", part="test")
+
+
+SHOT = st.tuples(st.integers(0, 1), st.sampled_from([-1, 0, 0.5, 0.5 + 1e-10, 0.6]))
+
+
+@given(st.lists(st.lists(SHOT, min_size=2, max_size=25), min_size=1, max_size=4))
+def test_map_agrees_with_trec_eval_through_ties_and_films_with_no_positive(films):
+    table = shots(films)
+    qrels, run = (
+        {
+            film: dict(zip(ranking.names(rows), rows[column].tolist(), strict=True))
+            for film, rows in table.groupby("film")
+        }
+        for column in ("target", "score")
+    )
+    theirs = pytrec_eval.RelevanceEvaluator(qrels, {"map", "map_cut.10"}).evaluate(run)
+
+    ours = scores.per_video(table, Metrics())
+
+    np.testing.assert_allclose(
+        ours[["map", "map_at_10"]], pd.DataFrame(theirs).T[["map", "map_cut_10"]]
+    )
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=30).filter(any))
+def test_the_trapezoid_is_the_area_under_scikit_learns_curve(hits):
+    precision, recall, _ = sklearn.metrics.precision_recall_curve(hits, -np.arange(len(hits)))
+
+    area = sklearn.metrics.auc(recall, precision)
+    assert ranking.trapezoid_precision(np.array(hits)) == pytest.approx(area)
+
+
+def test_the_trapezoid_alone_is_averaged_over_categories():
+    right, wrong = [(1, 1), (0, 0)], [(1, 0), (0, 1)]
+    table = shots([right, right, wrong], "aab")
+
+    figures = scores.of_table(table, Metrics())
+
+    assert figures["trapezoid_map"] == pytest.approx((1 + 0.25) / 2)
+    assert figures["map"] == pytest.approx((1 + 1 + 0.5) / 3)
+    assert scores.figure(table).on(np.array([2, 2, 0])) == pytest.approx((0.5 + 0.5 + 1) / 3)
+
+
+def test_the_test_sets_digest_follows_videos_spans_and_labels_and_nothing_else():
+    table = held_out()
+    changes = [{"video": "z"}, {"end_s": 99}, {"target": 7}, {"rater_1": 7}]
+    changed = [table.mask(table.index.to_series() == 0, table.assign(**c), axis=0) for c in changes]
+
+    assert scores.digest(table[::-1].assign(score=0)) == scores.digest(table)
+    assert len({scores.digest(other) for other in [table, table[1:], *changed]}) == 6

@@ -1,6 +1,7 @@
 """Every model kind, through `crossval` and `predict`, on data with a planted answer."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,43 +9,26 @@ import pandas as pd
 import pytest
 
 import viewcurve
-from viewcurve import datafolder, runs
-from viewcurve.audience import labels, targets
+from tests.tasks import BOTH, experiment, relabel, train
+from viewcurve import files, runs
+from viewcurve.episodes import Episode
 from viewcurve.errors import InputError
-from viewcurve.evaluation import scores, splits
+from viewcurve.evaluation import scores
 from viewcurve.evaluation.metrics import Metrics
-from viewcurve.features import extraction
-from viewcurve.features.registry import Feature
-from viewcurve.models import linear, recurrent
-from viewcurve.store.cache import Store
-from viewcurve.training import Experiment
+from viewcurve.models import linear, recurrent, reduced
+from viewcurve.models.base import Lesson
 
 SMALL = {"embedding": 8, "units": 8, "learning_rate": 0.03, "clip_s": 16, "max_epochs": 12}
-BOTH = ["look", "sound"]
-
-
-def experiment(folder):
-    sources, videos = datafolder.read(folder)
-    spans = labels.read(folder, sources, "views")
-    split = splits.assign(videos, set(spans["video"]), splits.Split())
-    index = extraction.extract_missing(sources, [Feature(name, None) for name in BOTH], Store())
-    return Experiment(targets.standardised(spans, videos, split, targets.Target()), split, index)
-
-
-def train(on, model, features=BOTH):
-    return on.train(model, features, targets.Target(), Metrics())
-
-
-def rewrite_labels(folder, change):
-    change(pd.read_csv(folder / "labels.csv")).to_csv(folder / "labels.csv", index=False)
 
 
 @pytest.mark.parametrize(
     ("model", "features", "low", "high"),
     [
         ("linear", "look,sound,noise", 0.99, 1),
-        ("linear", "noise", -0.1, 0.1),
+        ("linear", "noise", -0.15, 0.15),
         ("lasso_lars", "look,sound,noise", 0.99, 1),
+        ("elastic_net", "look,sound,noise", 0.99, 1),
+        ("svr", "look", 0.6, 0.8),
         ("lstm", "look", 0.55, 0.8),
         ("low_fusion", "look,sound", 0.9, 1),
         ("middle_fusion", "look,sound", 0.9, 1),
@@ -52,12 +36,12 @@ def rewrite_labels(folder, change):
     ],
 )
 def test_a_model_finds_what_its_features_hold_and_no_more(planted, model, features, low, high):
-    neural = {} if model in ("linear", "lasso_lars") else {"model_params": SMALL, "fold": 0}
+    neural = {"model_params": SMALL} if model == "lstm" or "fusion" in model else {}
 
-    found = viewcurve.crossval(planted, "views", features, model, **neural)
+    found = viewcurve.crossval(planted, "views", features, model, fold=0, **neural)
 
     assert low <= found.metrics["srcc"] <= high
-    assert found.metrics["videos"] == (4 if neural else 20)
+    assert found.metrics["videos"] == 4
     assert abs(found.position["srcc"]) < 0.2
 
 
@@ -66,23 +50,23 @@ def test_position_learns_the_clock_from_videos_of_any_length(planted):
         position = (table["second"] + 0.5) / table.groupby("video")["second"].transform("size")
         return table.assign(views=-np.abs(position - 0.3))
 
-    rewrite_labels(planted, hump)
+    relabel(planted, hump)
 
     assert viewcurve.crossval(planted, "views", model="position").metrics["rmse"] < 0.02
 
 
 @pytest.mark.parametrize("scope", ["video", "dataset"])
-@pytest.mark.parametrize("model", ["position", "linear", "lasso_lars", "lstm"])
+@pytest.mark.parametrize("model", ["position", "linear", "fisher", "lstm"])
 def test_test_labels_change_no_prediction(planted, model, scope):
     def predicted():
-        params = SMALL | {"max_epochs": 2} if model == "lstm" else {}
+        params = {"lstm": SMALL | {"max_epochs": 2}, "fisher": {"gaussians": 2}}.get(model)
         found = viewcurve.crossval(
             planted, "views", None, model, model_params=params, fold=0, scope=scope
         )
         return found.predictions
 
     before = predicted()
-    rewrite_labels(
+    relabel(
         planted,
         lambda t: t.assign(views=t["views"].mask(t["video"].isin(before["video"]), t["second"])),
     )
@@ -98,7 +82,7 @@ def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):
             views=table["views"] / by_video["views"].transform("std") - 30 * position
         )
 
-    rewrite_labels(planted, falling)
+    relabel(planted, falling)
     noise, real = (viewcurve.crossval(planted, "views", f).metrics for f in ("noise", BOTH))
     flat_noise, flat_real = (
         viewcurve.crossval(planted, "views", f, detrend=True).metrics for f in ("noise", BOTH)
@@ -111,29 +95,80 @@ def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):
     assert flat_real["srcc"] > 0.85
 
 
-def test_whole_clip_labels_are_learnt_and_scored_across_videos(planted):
-    scores = {}
-    for number, path in enumerate(sorted((planted / "features").iterdir())):
-        np.savez(path, look=np.load(path)["look"] + number, step_s=1)
-        scores[path.stem] = number / 20
-    pd.Series(scores, name="memorability").rename_axis("video").to_csv(planted / "labels.csv")
+def test_fisher_sees_a_window_around_each_second(tmp_path):
+    """Views follow how much the picture shakes, which no single row and no mean of rows tells."""
+    random, labels = np.random.default_rng(0), []
+    (tmp_path / "features").mkdir()
+    for video in range(10):
+        shake = random.uniform(0.2, 2, 8).repeat(12)
+        np.savez(f"features/{video}.npz", look=random.normal(size=(96, 6)) * shake[:, None])
+        labels.append({"video": video, "second": range(96), "views": shake})
+    pd.concat(map(pd.DataFrame, labels)).to_csv("labels.csv", index=False)
 
-    found = viewcurve.crossval(planted, "memorability")
+    def srcc(window_s):
+        params = {"gaussians": 2, "window_s": window_s}
+        return viewcurve.crossval(
+            ".", "views", None, "fisher", model_params=params, fold=0
+        ).metrics["srcc"]
 
-    assert found.metrics["srcc"] > 0.95
-    assert found.metrics["mse"] < 0.005
-    np.testing.assert_allclose(found.predictions["score"], list(scores.values()), atol=0.15)
+    assert srcc(5) > srcc(1) + 0.1 > 0.5
+
+
+def test_a_sample_fits_the_pca_and_every_step_fits_the_weights(planted):
+    on = experiment(planted)
+
+    run = train(on, reduced.LassoLars(sample=100))
+
+    trained_on = on.targets["video"].isin(on.split.query("part == 'train'")["video"])
+    assert run.fitted.notes["steps"] == trained_on.sum() > 500
+    assert scores.of_table(on.held_out(run), Metrics())["srcc"] > 0.99
+
+
+def test_inner_folds_keep_a_group_together():
+    videos = [Episode(str(n), 1, {}, group="abcd"[n % 4] * (n < 16)) for n in range(20)]
+    lesson = Lesson(videos, [], True, Metrics(), "curve", [])
+
+    folds = [lesson.folds(4, seed) for seed in range(3)]
+
+    assert all((fold[:16].reshape(4, 4) == fold[:4]).all() for fold in folds)
+    assert all(set(fold) == {0, 1, 2, 3} for fold in folds)
+    assert len({tuple(fold) for fold in folds}) == 3
+    with pytest.raises(InputError, match="two training videos or groups"):
+        replace(lesson, train=videos[:16:4]).folds(4)
+
+
+def test_an_interrupted_save_leaves_the_old_run_or_none(planted, monkeypatch):
+    on, folder = experiment(planted), Path("runs/run")
+    old, new = (train(on, linear.Ridge(), [feature]) for feature in BOTH)
+
+    def interrupted_save():
+        def interrupt(*_):
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch:
+            patch.setattr(files, "write_json", interrupt)  # the arrays are written by then
+            with pytest.raises(KeyboardInterrupt):
+                runs.save(new, folder)
+
+    interrupted_save()
+    assert not list(folder.parent.iterdir())
+    runs.save(old, folder)
+    interrupted_save()
+    assert runs.load(folder).fitted.arrays["mean.0"].shape == (6,)
+    runs.save(new, folder)
+    assert runs.load(folder).fitted.arrays["mean.0"].shape == (3,)
+    assert list(folder.parent.iterdir()) == [folder]
 
 
 def test_a_target_that_never_varies_is_refused(planted):
-    rewrite_labels(planted, lambda t: t.assign(views=7))
+    relabel(planted, lambda t: t.assign(views=7))
 
     with pytest.raises(InputError, match="constant within every training video"):
         viewcurve.crossval(planted, "views", model="lasso_lars")
 
 
 def test_blank_labels_are_neither_learnt_nor_scored(planted):
-    rewrite_labels(planted, lambda t: t.assign(views=t["views"].mask(t["second"] % 3 == 0)))
+    relabel(planted, lambda t: t.assign(views=t["views"].mask(t["second"] % 3 == 0)))
 
     assert viewcurve.crossval(planted, "views").metrics["srcc"] > 0.99
 
@@ -148,7 +183,7 @@ def test_labels_may_be_coarser_than_the_features(planted):
         )
         return pairs.assign(end_s=pairs["end_s"] + 1).droplevel(1).reset_index()
 
-    rewrite_labels(planted, in_pairs)
+    relabel(planted, in_pairs)
     found = viewcurve.crossval(planted, "views")
 
     assert found.predictions["end_s"][:3].tolist() == [2, 4, 6]

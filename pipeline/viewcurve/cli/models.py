@@ -9,6 +9,12 @@ from typer import Argument, Option
 import viewcurve
 from viewcurve import files
 from viewcurve.cli.options import Params, Precision, Store, Table, check_output
+from viewcurve.errors import InputError
+
+MediaEval = Annotated[
+    Path | None, Option(help="Also write MediaEval's run file here, for clips or shots.")
+]
+Trec = Annotated[Path | None, Option(help="Also write a TREC run file here, for shots.")]
 
 
 def predict(
@@ -22,13 +28,21 @@ def predict(
         str | None,
         Option(help="Take the best run for this task, or for curve, clip or shot. Default: curve."),
     ] = None,
+    table: Annotated[
+        Path | None,
+        Option(help="Captions and groups, as in videos.csv. Default: their data folder's."),
+    ] = None,
+    mediaeval: MediaEval = None,
+    trec: Trec = None,
     store: Store = None,
 ) -> None:
     """Score the seconds of new videos, or whole clips, or rank their shots."""
     from viewcurve.tables import writer
 
-    check_output(out)
-    scores = viewcurve.predict(videos, run, task=task, store=store)
+    _check_outputs(out, mediaeval, trec)
+    scores = viewcurve.predict(
+        videos, run, task=task, table=table, mediaeval=mediaeval, trec=trec, store=store
+    )
     writer.write(out, scores)
     typer.echo(f"Wrote {len(scores)} scores to {out}", err=True)
 
@@ -44,15 +58,16 @@ def crossval(
     model: Annotated[
         str,
         Option(
-            help="position, linear, lasso_lars, lstm, low_fusion, middle_fusion, high_fusion or "
-            "ensemble."
+            help="position, linear, lasso_lars, elastic_net, svr, fisher, stacking, histface, "
+            "lstm, low_fusion, middle_fusion, high_fusion or ensemble."
         ),
     ] = "linear",
     task: Annotated[
         Literal["curve", "clip", "shot"] | None, Option(help="Default: what the labels imply.")
     ] = None,
     param: Annotated[
-        list[str] | None, Option(help="A param of the model, as NAME=VALUE. Repeat for more.")
+        list[str] | None,
+        Option(help="A param of the model, as NAME=VALUE in YAML. Repeat for more."),
     ] = None,
     fold: Annotated[str | None, Option(help="Test on this fold only.")] = None,
     scope: Annotated[
@@ -62,6 +77,8 @@ def crossval(
         bool, Option("--detrend", help="Remove what position explains from the target.")
     ] = False,
     seed: int = 0,
+    mediaeval: MediaEval = None,
+    trec: Trec = None,
     precision: Precision = "fast",
     store: Store = None,
     params: Params = None,
@@ -70,19 +87,20 @@ def crossval(
     from viewcurve.evaluation import results
     from viewcurve.tables import writer
 
-    check_output(out)
-    model_params = {name: value for name, _, value in (pair.partition("=") for pair in param or ())}
+    _check_outputs(out, mediaeval, trec)
     found = viewcurve.crossval(
         folder,
         target,
         features,
         model,
         task=task,
-        model_params=model_params,
+        model_params=dict(map(_name_and_value, param or ())),
         fold=fold,
         scope=scope,
         detrend=detrend,
         seed=seed,
+        mediaeval=mediaeval,
+        trec=trec,
         precision=precision,
         store=store,
         params=params,
@@ -98,3 +116,24 @@ def crossval(
     ]
     typer.echo(results.markdown(rows))
     typer.echo(f"Wrote {out} and {metrics}", err=True)
+
+
+def _check_outputs(out: Path, *run_files: Path | None) -> None:
+    check_output(out)
+    named = [out, *filter(None, run_files)]
+    for path in named[1:]:
+        is_input = path.exists() and (path.stem in ("labels", "videos") or "audience" in path.parts)
+        if is_input or path.is_dir() or named.count(path) > 1:
+            raise InputError(f"{path} is in use for something else. Name another run file.")
+
+
+def _name_and_value(pair: str) -> tuple[str, object]:
+    from ruamel.yaml import YAML, YAMLError
+
+    name, equals, value = pair.partition("=")
+    try:
+        if equals and value:
+            return name, YAML(typ="safe").load(value)
+    except YAMLError:
+        pass
+    raise InputError(f"--param {pair} is unclear. Write it as folds=5 or 'stackers=[svm, lda]'.")

@@ -15,6 +15,7 @@ from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError, suggest
 from viewcurve.evaluation import scores, splits
 from viewcurve.evaluation.metrics import Metrics
+from viewcurve.evaluation.runfiles import RunFiles
 from viewcurve.features import extraction
 from viewcurve.features.base import Precision
 from viewcurve.models import registry
@@ -49,22 +50,25 @@ def crossval(
     scope: targets.Scope = "video",
     detrend: bool = False,
     seed: int = 0,
+    mediaeval: AnyPath | None = None,
+    trec: AnyPath | None = None,
     precision: Precision = "fast",
     store: AnyPath | None = None,
     params: AnyPath | None = None,
 ) -> CrossValidation:
     """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
 
-    `task` is by default what the labels imply.
-    `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC.
-    `model_params` are as in a run of params.yaml. `fold` names the one fold to test on. `params`
-    is a params.yaml with `event_logs`.
+    `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC. `task`
+    is by default what the labels imply. `model_params` are as in a run of params.yaml. `fold` names
+    the one fold to test on. `mediaeval` and `trec` are run files to write. `params` is a
+    params.yaml with `event_logs`.
     """
     asked = {"column": target, "kind": task, "scope": scope, "detrend": detrend}
     goal = settings.parse(targets.Target, asked, "target")
     sources, videos = datafolder.read(Path(folder))
     spans = labels.read(Path(folder), sources, target, arguments.log_format(params))
     kind = kinds.infer(spans, videos, goal.kind)
+    run_files = RunFiles.of(mediaeval, trec, kind)
     labelled = set(spans["video"])
     sources = [source for source in sources if source.id in labelled]
 
@@ -91,6 +95,7 @@ def crossval(
             baseline.append(experiment.held_out(position, ["test"]))
             bar.update()
     table = pd.concat(held_out).sort_values(SPAN, ignore_index=True)
+    run_files.write(table, sources, model)
     return CrossValidation(
         table[[*SPAN, "score"]],
         kind,

@@ -4,6 +4,7 @@ A film with no positive scores 0, as in trec_eval.
 """
 
 import posixpath
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ def names(film: pd.DataFrame) -> list[str]:
         times = film[["start_s", "end_s"]].to_numpy()
         return [f"{start_s:.10g}-{end_s:.10g}." for start_s, end_s in times]
     folder = posixpath.commonpath([posixpath.dirname(id) for id in film["video"]])
-    return [f"{id.removeprefix(f'{folder}/')}." for id in film["video"]]
+    return [quote(id.removeprefix(f"{folder}/")) + "." for id in film["video"]]
 
 
 def hits(truth: Array, predicted: Array) -> Array:

@@ -30,14 +30,14 @@ def fit(
     if kind == "forest":
         model = ensemble.RandomForestClassifier(50, random_state=seed, **settings)
         trees = [tree.tree_ for tree in model.fit(x, y, weights).estimators_]
-        odds = [special.logit(tree.value[:, 0, 1].clip(0.01, 0.99)) for tree in trees]
-        return _of_trees(trees, [leaves / len(trees) for leaves in odds])
+        return _of_trees(trees, [tree.value[:, 0, 1] / len(trees) for tree in trees])
     if kind == "adaboost":
         model = ensemble.AdaBoostClassifier(random_state=seed, **settings).fit(x, y, weights)
         trees = [tree.tree_ for tree in model.estimators_]
         says = 2 * model.estimator_weights_ / model.estimator_weights_.sum()
         votes = [2 * tree.value[:, 0].argmax(axis=1) - 1 for tree in trees]
-        return _of_trees(trees, [vote * say for vote, say in zip(votes, says, strict=False)])
+        values = [vote * say for vote, say in zip(votes, says, strict=False)]
+        return _of_trees(trees, values) | {"bias": np.zeros(1)}
     if kind == "lda":
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a lone positive
             model = discriminant_analysis.LinearDiscriminantAnalysis("lsqr").fit(x, y)
@@ -49,14 +49,17 @@ def fit(
 
 
 def predict(arrays: Arrays, x: Array) -> Array:
-    """From 0 to 1."""
-    if "roots" not in arrays:
-        return np.asarray(special.expit(x @ arrays["weights"] + arrays["bias"]))
+    """From 0 to 1. Only a forest has no bias, and sums to a probability by itself."""
+    total = _leaf_sums(arrays, x) if "roots" in arrays else x @ arrays["weights"]
+    return np.asarray(special.expit(total + arrays["bias"]) if "bias" in arrays else total)
+
+
+def _leaf_sums(arrays: Arrays, x: Array) -> Array:
     x, nodes = x.astype(np.float32), np.tile(arrays["roots"], (len(x), 1))
     for _ in range(arrays["depth"].item()):
         above = np.take_along_axis(x, arrays["feature"][nodes], axis=1) > arrays["threshold"][nodes]
         nodes = arrays["children"][nodes, above.astype(int)]
-    return np.asarray(special.expit(arrays["value"][nodes].sum(axis=1)))
+    return np.asarray(arrays["value"][nodes].sum(axis=1))
 
 
 def _of_trees(trees: list[Any], values: list[Array]) -> Arrays:
