@@ -36,5 +36,5 @@ def _baseline(task: str) -> results.Row:
     metrics = params.read("metrics", Metrics)
     experiment = Experiment.of_task(task, {})
     run = experiment.train(Position(), [], params.read(f"tasks.{task}.target", Target), metrics)
-    parts = scores.by_part(experiment.held_out(run), metrics)
+    parts = scores.by_part(experiment.held_out(run), metrics, len(files.read_json(paths.LEFT_OUT)))
     return results.row(task, experiment.kind, "(position)", [], parts)

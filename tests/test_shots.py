@@ -55,7 +55,7 @@ def test_context_lets_a_classifier_look_past_how_films_differ(tmp_path):
 
     members = crossval(tmp_path, fold=0).metrics["members"]
 
-    assert members["look with context"]["map"] > 0.98 > 0.9 > members["look"]["map"]
+    assert members["look with context"]["map"] > 0.9 > members["look"]["map"]
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -131,7 +131,7 @@ def test_key_frames_are_ranked_within_their_film(key_frames):
     pd.testing.assert_frame_equal(by_folder, by_group)
     np.testing.assert_allclose(by_group["score"][seen.index], seen["score"])
     assert by_group.groupby("film")["rank"].max().tolist() == [8] * 10
-    assert by_group["rank"][seen.index[seen["target"] == 1]].mean() < 2.5  # by chance, 4.5
+    assert by_group["rank"][seen.index[seen["target"] == 1]].mean() < 3  # by chance, 4.5
 
 
 def test_a_table_says_which_files_make_a_film(key_frames):

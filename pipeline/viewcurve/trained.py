@@ -15,19 +15,24 @@ def find(run: str | Path | None = None, task: str | None = None) -> Path:
     if run is not None and Path(run, runs.MANIFEST).exists():
         return Path(run)
     root = paths.project_root() or Path()
-    trained = [
-        manifest.parent
-        for folder in (paths.RUNS, paths.ENSEMBLES)
-        for manifest in (root / folder).glob(f"[!.]*/{runs.MANIFEST}")
-    ]
     name = _announced_best(root / paths.RESULTS, task) if run is None else str(run)
-    named = [folder for folder in trained if folder.name == name]
-    if not named:
-        cure = suggest(name, (folder.name for folder in trained)) or "Train with `dvc repro`."
+    if not (named := folders(name)):
+        cure = suggest(name, (folder.name for folder in folders())) or "Train with `dvc repro`."
         raise InputError(f"There is no trained run or run's folder '{name}'. {cure}")
     if len(named) > 1:
         raise InputError(f"There are both {named[0]} and {named[1]}. Delete the one that is stale.")
     return named[0]
+
+
+def folders(name: str | None = None) -> list[Path]:
+    """Of this project's trained runs and ensembles, or of those with that name."""
+    root = paths.project_root() or Path()
+    return [
+        manifest.parent
+        for folder in (paths.RUNS, paths.ENSEMBLES)
+        for manifest in (root / folder).glob(f"[!.]*/{runs.MANIFEST}")
+        if name in (None, manifest.parent.name)
+    ]
 
 
 def results(path: Path) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import viewcurve
 from viewcurve import files
-from viewcurve.cli.options import Params, Precision, Store, Table, check_output
+from viewcurve.cli.options import Params, Precision, SkipBad, Store, Table, check_output
 from viewcurve.errors import InputError
 
 MediaEval = Annotated[
@@ -22,12 +22,15 @@ def predict(
     out: Table,
     run: Annotated[
         str | None,
-        Option(help="A run's name or folder. Default: the project's best on validation."),
+        Option(
+            help="A run's name or folder, or histface. Default: the project's best on validation."
+        ),
     ] = None,
     task: Annotated[
         str | None,
         Option(help="Take the best run for this task, or for curve, clip or shot. Default: curve."),
     ] = None,
+    caption: Annotated[str, Option(help="What the video shows, for a run on captions.")] = "",
     table: Annotated[
         Path | None,
         Option(help="Captions and groups, as in videos.csv. Default: their data folder's."),
@@ -35,16 +38,33 @@ def predict(
     mediaeval: MediaEval = None,
     trec: Trec = None,
     store: Store = None,
+    skip_bad: SkipBad = False,
 ) -> None:
     """Score the seconds of new videos, or whole clips, or rank their shots."""
+    from viewcurve.commands.predict import PartlyScoredError
     from viewcurve.tables import writer
 
     _check_outputs(out, mediaeval, trec)
-    scores = viewcurve.predict(
-        videos, run, task=task, table=table, mediaeval=mediaeval, trec=trec, store=store
-    )
-    writer.write(out, scores)
-    typer.echo(f"Wrote {len(scores)} scores to {out}", err=True)
+    refusal = None
+    try:
+        scores = viewcurve.predict(
+            videos,
+            run,
+            task=task,
+            caption=caption,
+            table=table,
+            mediaeval=mediaeval,
+            trec=trec,
+            store=store,
+            skip_bad=skip_bad,
+        )
+    except PartlyScoredError as error:
+        scores, refusal = error.scores, error
+    if len(scores):
+        writer.write(out, scores)
+        typer.echo(f"Wrote {len(scores)} scores to {out}", err=True)
+    if refusal:
+        raise refusal
 
 
 def crossval(
@@ -82,6 +102,7 @@ def crossval(
     precision: Precision = "fast",
     store: Store = None,
     params: Params = None,
+    skip_bad: SkipBad = False,
 ) -> None:
     """Predict held-out videos and score the predictions. No project is needed."""
     from viewcurve.evaluation import results
@@ -104,6 +125,7 @@ def crossval(
         precision=precision,
         store=store,
         params=params,
+        skip_bad=skip_bad,
     )
     writer.write(out, found.predictions)
     runs = {"position": found.position, model: found.metrics}

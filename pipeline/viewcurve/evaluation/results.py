@@ -67,6 +67,8 @@ def markdown(results: Sequence[Row]) -> str:
             *([_no_positive(first)] if first.get("videos_with_no_positive") else []),
             *(_members(line) for line in rows if "members" in line),
         ]
+    if left_out := max(line["left_out"] for line in results):
+        sections.append(f"Videos left out, since they cannot be decoded: {left_out}.")
     return "\n\n".join(sections) + "\n"
 
 

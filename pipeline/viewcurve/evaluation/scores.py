@@ -81,9 +81,13 @@ def of_table(held_out: pd.DataFrame, settings: Metrics) -> Scores:
     return scores
 
 
-def by_part(held_out: pd.DataFrame, settings: Metrics) -> dict[str, Scores]:
+def by_part(held_out: pd.DataFrame, settings: Metrics, left_out: int = 0) -> dict[str, Scores]:
+    """`left_out` counts the videos that could not be decoded."""
     parts = {part: of_table(rows, settings) for part, rows in held_out.groupby("part")}
-    parts["test"]["test_set"] = digest(held_out[held_out["part"] == "test"])
+    parts["test"] |= {
+        "test_set": digest(held_out[held_out["part"] == "test"]),
+        "left_out": left_out,
+    }
     return parts
 
 

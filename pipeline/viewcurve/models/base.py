@@ -50,6 +50,7 @@ class Model(Settings):
     kind: ClassVar[str]
     tasks: ClassVar[tuple[Kind, ...]] = get_args(Kind)
     min_features: ClassVar[int] = 1  # 0 for a model that takes none
+    only_features: ClassVar[tuple[str, ...]] = ()  # for a model that takes just these
     stops_early: ClassVar[bool] = False  # whether it needs validation videos
 
     def check_task(self, task: Kind) -> None:

@@ -4,6 +4,7 @@ The encoding is fitted on a sample of the steps, and then the videos pass throug
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import compress
 from typing import ClassVar
 
@@ -41,7 +42,7 @@ class _Reduced(Model):
         self, lesson: Lesson, regressor: Regressor, gaussians: int = 0, window_s: float = 0
     ) -> Fitted:
         fold_of = lesson.folds(self.folds, self.seed)
-        arrays, labelled, has_many_rows = _survey(lesson)
+        arrays, labelled, has_many_rows = _survey(lesson, of_rows=gaussians > 0)
         arrays["is_fisher"] = has_many_rows & (gaussians > 0)
         arrays["window_s"] = np.array([window_s if lesson.kind == "curve" else 0.0])
         encoded = list(compress(lesson.features, arrays["is_fisher"]))
@@ -95,14 +96,18 @@ class Fisher(_Reduced):
         return self._fit(lesson, self.regressor, self.gaussians, self.window_s)
 
 
-def _survey(lesson: Lesson) -> tuple[Arrays, Chosen, Array]:
-    """In one pass: the scaling, the labelled steps, and which features have rows to pool."""
+def _survey(lesson: Lesson, of_rows: bool) -> tuple[Arrays, Chosen, Array]:
+    """In one pass: the scaling, the labelled steps, and which features have rows to pool.
+
+    The scaling is that of the steps' means, or `of_rows`.
+    """
     labelled: Chosen = []
     targets, has_many_rows = [], np.zeros(len(lesson.features), bool)
 
     def videos() -> Iterator[Inputs]:
         for episode in lesson.train:
-            yield (inputs := episode.load())
+            inputs = episode.load()
+            yield replace(inputs, tracks=list(inputs.rows)) if of_rows else inputs
             labelled.append((episode, np.flatnonzero(~np.isnan(inputs.target))))
             targets.append(inputs.target)
             few = 1 if lesson.kind == "curve" else len(inputs.steps)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from viewcurve import settings
 from viewcurve.errors import InputError, suggest
-from viewcurve.models import linear, position, recurrent, reduced, stacking
+from viewcurve.models import histface, linear, position, recurrent, reduced, stacking
 from viewcurve.models.base import Model
 
 _KINDS: list[type[Model]] = [
@@ -15,6 +15,7 @@ _KINDS: list[type[Model]] = [
     reduced.Svr,
     reduced.Fisher,
     stacking.Stacking,
+    histface.HistFace,
     recurrent.Lstm,
     recurrent.LowFusion,
     recurrent.MiddleFusion,
@@ -30,6 +31,8 @@ def named(kind: str, values: object, features: Sequence[str], where: str) -> Mod
     model = settings.parse(MODELS[kind], values, where)
     if features and not model.min_features:
         raise InputError(f"{where}: {kind} uses no features. Remove them.")
+    if model.only_features and tuple(features) != model.only_features:
+        raise InputError(f"{where}: list {', '.join(model.only_features)} as {kind}'s features.")
     if len(features) < model.min_features or len(set(features)) < len(features):
         raise InputError(
             f"{where}: {kind} needs {model.min_features} or more different features. "
