@@ -15,11 +15,12 @@ from viewcurve.training import Experiment
 BOTH = ["look", "sound"]
 
 
-def experiment(folder, target="views"):
+def experiment(folder, target="views", index=None):
     sources, videos = datafolder.read(folder)
     spans = labels.read(folder, sources, target)
     split = splits.assign(videos, set(spans["video"]), splits.Split())
-    index = extraction.extract_missing(sources, [Feature(name, None) for name in BOTH], Store())
+    both = [Feature(name, None) for name in BOTH]
+    index = index or extraction.extract_missing(sources, both, Store())
     return Experiment(targets.standardised(spans, videos, split, targets.Target()), split, index)
 
 

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 
+from tests import tasks
 from tests.project import Project, errors
 
 
@@ -26,6 +27,8 @@ def test_crossval_writes_predictions_and_metrics_and_prints_the_baseline(here, p
     [
         ("crossval planted --target views --out planted/labels.csv", "a data folder's inputs"),
         ("crossval planted --target views --out scores.txt", "Name a .csv or .parquet file"),
+        ("crossval planted --target views --out s.csv --param folds", "--param folds is unclear"),
+        ("predict a.mp4 --out s.csv --trec planted/labels.csv", "in use for something else"),
         ("crossval nowhere --target views --out s.csv", "nowhere holds no videos"),
         ("labels planted/labels.csv --out planted/labels.csv", "one of the files to read"),
         ("predict a.mp4 --out s.csv", "Train with `dvc repro`"),
@@ -44,3 +47,15 @@ def test_help_loads_nothing_heavy(here):
     assert "crossval" in log
     assert "typer" in log
     assert "numpy" not in log
+
+
+def test_crossval_takes_a_task_and_params_in_yaml_and_shows_each_feature(here):
+    tasks.shots(here / "shots")
+    params = ["--param=repeats=1", "--param=stackers=[lda, svm]", "--param=context=false"]
+    command = "viewcurve crossval shots --target liked --task shot --model stacking --fold 0"
+
+    log = here.run(*command.split(), *params, "--out=s.csv", "--store=s")
+
+    members = json.loads((here / "s.metrics.json").read_text())["stacking"]["members"]
+    assert list(members) == ["look", "noise", "sound"]
+    assert "| Within stacking " in log

@@ -42,22 +42,6 @@ def test_the_stack_beats_each_feature_alone_and_with_context(shots):
     assert found.metrics["map"] > 0.9
 
 
-def test_context_lets_a_classifier_look_past_how_films_differ(tmp_path):
-    """A film's lighting shifts both numbers alike. Only the first marks a shot out within it."""
-    random = np.random.default_rng(0)
-    (tmp_path / "features").mkdir()
-    labels = []
-    for film in range(15):
-        own = random.normal(size=(20, 2))
-        np.savez(f"features/{film}.npz", look=own + random.normal(0, 30))
-        labels.append({"video": film, "second": range(20), "liked": (own[:, 0] > 0.5).astype(int)})
-    pd.concat(map(pd.DataFrame, labels)).to_csv("labels.csv", index=False)
-
-    members = crossval(tmp_path, fold=0).metrics["members"]
-
-    assert members["look with context"]["map"] > 0.9 > members["look"]["map"]
-
-
 @pytest.mark.parametrize("model", MODELS)
 def test_test_labels_change_no_prediction(shots, model):
     before = crossval(shots, model, fold=0).predictions

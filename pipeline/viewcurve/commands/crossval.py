@@ -1,7 +1,7 @@
 """Held-out predictions and metrics for a data folder, with no project."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +20,7 @@ from viewcurve.features import extraction
 from viewcurve.features.base import Precision
 from viewcurve.models import registry
 from viewcurve.models.base import Model
+from viewcurve.models.histface import HistFace
 from viewcurve.models.position import Position
 from viewcurve.runs import Ensemble
 from viewcurve.sources import Source
@@ -55,13 +56,14 @@ def crossval(
     precision: Precision = "fast",
     store: AnyPath | None = None,
     params: AnyPath | None = None,
+    skip_bad: bool = False,
 ) -> CrossValidation:
     """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
 
     `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC. `task`
     is by default what the labels imply. `model_params` are as in a run of params.yaml. `fold` names
     the one fold to test on. `mediaeval` and `trec` are run files to write. `params` is a
-    params.yaml with `event_logs`.
+    params.yaml with `event_logs`. With `skip_bad`, videos that cannot be decoded are left out.
     """
     asked = {"column": target, "kind": task, "scope": scope, "detrend": detrend}
     goal = settings.parse(targets.Target, asked, "target")
@@ -70,23 +72,25 @@ def crossval(
     kind = kinds.infer(spans, videos, goal.kind)
     run_files = RunFiles.of(mediaeval, trec, kind)
     labelled = set(spans["video"])
-    sources = [source for source in sources if source.id in labelled]
+    sources = [source for source in sources if source.id in labelled or source.problem]
 
     entries = arguments.entries(_default_features(sources, model) if features is None else features)
     names = list(entries)
     models = _models(model, dict(model_params or {}), names, seed)
     models[0].check_task(kind)
-    rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), models[0].stops_early)
-    if fold is not None:
-        if str(fold) not in rounds:
-            raise InputError(f"{folder} has no fold {fold}. Choose from: {', '.join(rounds)}.")
-        rounds = {str(fold): rounds[str(fold)]}
+    _rounds(videos, labelled, seed, models[0], fold)  # to refuse a bad split before the long work
     stored = arguments.features({n: entries[n] for n in names if n != ENGAGEMENT}, precision)
-    index = extraction.extract_missing(sources, stored, Store(store))
+    cuts = kinds.cuts(spans, videos, kind) or None
+    extracted = extraction.extract_good(
+        sources, [replace(f, cuts=cuts) for f in stored], Store(store)
+    )
+    extracted.settle(skip_bad)
+    index, spans = extracted.index, spans[~spans["video"].isin(extracted.bad)]
+    rounds = _rounds(videos, set(spans["video"]), seed, models[0], fold)
 
     held_out, baseline, metrics = [], [], Metrics()
     with console.progress("crossval", len(rounds), "fold") as bar:
-        for split in rounds.values():
+        for split in rounds:
             experiment = Experiment(targets.standardised(spans, videos, split, goal), split, index)
             members = {m.kind: experiment.train(m, names, goal, metrics) for m in models}
             run = Ensemble(members) if len(members) > 1 else members[model]
@@ -100,15 +104,26 @@ def crossval(
         table[[*SPAN, "score"]],
         kind,
         names,
-        scores.by_part(table, metrics)["test"],
-        scores.by_part(pd.concat(baseline), metrics)["test"],
+        scores.by_part(table, metrics, len(extracted.bad))["test"],
+        scores.by_part(pd.concat(baseline), metrics, len(extracted.bad))["test"],
     )
+
+
+def _rounds(
+    videos: pd.DataFrame, labelled: set[str], seed: int, model: Model, fold: str | int | None
+) -> list[pd.DataFrame]:
+    rounds = splits.rounds(videos, labelled, splits.Split(seed=seed), model.stops_early)
+    if fold is not None and str(fold) not in rounds:
+        raise InputError(f"The data has no fold {fold}. Choose from: {', '.join(rounds)}.")
+    return [split for name, split in rounds.items() if fold is None or name == str(fold)]
 
 
 def _default_features(sources: Sequence[Source], model: str) -> list[str]:
     if model == Position.kind:
         return []
-    held = [set(source.precomputed.names if source.precomputed else ()) for source in sources]
+    if model == HistFace.kind:
+        return list(HistFace.only_features)
+    held = [set(s.precomputed.names if s.precomputed else ()) for s in sources if not s.problem]
     return sorted(set.intersection(*held)) or list(arguments.DEFAULT_FEATURES)
 
 
