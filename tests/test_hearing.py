@@ -5,6 +5,7 @@ from benchmarks import standins
 from tests.rows import cosines, lossless, sounding, spans, track
 from viewcurve.features.hearing import NSynth, WhisperTiny
 from viewcurve.features.networks import nsynth
+from viewcurve.media.streams import Timed
 
 
 def plain_wavenet(variables, sound):
@@ -40,18 +41,24 @@ def test_the_wavenet_matches_plain_numpy_through_a_tf1_checkpoint(checkpoint):
 
 
 @pytest.mark.slow
-def test_nsynth_gives_each_seconds_mean_of_its_five_second_fragment(checkpoint):
-    sound = standins.sweep(7)
+def test_nsynth_gives_each_seconds_mean_encoding(checkpoint):
+    sound = standins.sweep(2)
 
     found = track(sounding("a.mkv", sound), "nsynth", weights=str(checkpoint))
 
-    assert spans(found) == [[second, second + 1] for second in range(7)]
-    last = plain_wavenet(
-        standins.wavenet(), np.resize([*sound[80_000:] / 2**15, *[0] * 48_000], 79_872)
-    )
-    np.testing.assert_allclose(
-        found.vectors[5:], [last[:31].mean(0), last[31:62].mean(0)], atol=1e-4
-    )
+    assert spans(found) == [[0, 1], [1, 2]]
+    steps = plain_wavenet(standins.wavenet(), np.pad(sound / 2**15, (0, 69 * 512 - 32_000)))
+    np.testing.assert_allclose(found.vectors, steps[:62].reshape(2, 31, 16).mean(1), atol=1e-4)
+
+
+def test_fragments_are_five_seconds_of_both_channels_and_end_in_silence():
+    seconds = (Timed(n, n + 1, np.full((16_000, 2), (2**14, 0))) for n in range(7))
+
+    first, last = NSynth().inputs(seconds)
+
+    assert (first.start_s, first.end_s, last.start_s, last.end_s) == (0, 5, 5, 7)
+    assert first.value.ravel().tolist() == [96 / 128] * 79_872  # ln(64.75) / ln(256) is 0.752
+    assert last.value.ravel().tolist() == [96 / 128] * 32_000 + [0] * 47_872
 
 
 @pytest.mark.slow

@@ -49,8 +49,8 @@ def red():
     return lossless("red.mkv", np.full((2, 16, 16, 3), (255, 51, 0)))
 
 
-def mean_colour(folder, size=8):
-    return standins.saved_model(lambda x: backend.keras.ops.mean(x, (1, 2)), size, Path(folder))
+def corner_colour(folder, size=8):
+    return standins.saved_model(lambda x: x[:, 0, 0], size, Path(folder))
 
 
 def test_weights_come_from_a_chosen_folder_and_only_if_they_are_the_published_ones(monkeypatch):
@@ -189,7 +189,7 @@ def test_a_pytorch_file_without_pytorch_names_the_extra(monkeypatch):
 
 
 def test_a_hub_handle_is_downloaded_and_given_rgb_from_0_to_1(served, red):
-    shutil.make_archive("site/colour", "gztar", mean_colour("model"))
+    shutil.make_archive("site/colour", "gztar", corner_colour("model"))
     settings = {"weights": f"{served}/colour.tar.gz", "size": 8}
 
     rows = track(red, "hub", dimensions=3, **settings).vectors
@@ -240,7 +240,7 @@ def test_a_keras_export_is_a_backbone_and_its_stored_tracks_need_no_tensorflow(r
 
 
 def test_a_run_cannot_bring_or_name_a_saved_model(monkeypatch):
-    settings = {"weights": str(mean_colour("model")), "size": 8, "dimensions": 3}
+    settings = {"weights": str(corner_colour("model")), "size": 8, "dimensions": 3}
     feature = registry.named("hub", settings, "fast", "")
     recipe, sha256 = feature.recipe, feature.recipe["weights_sha256"]
     assert not feature.files
