@@ -31,6 +31,7 @@ def write(out: Path) -> None:
         data=[task["drawn"] for task in tasks],
         headings=results.HEADINGS,
         enough=intervals.ENOUGH_VIDEOS,
+        left_out=table["left_out"].max(),
         simulated=page.is_simulated(Path()),
     )
 
