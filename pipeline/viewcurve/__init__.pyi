@@ -1,11 +1,16 @@
+from .commands.breaks import breaks as breaks
 from .commands.check import check as check
 from .commands.crossval import crossval as crossval
 from .commands.extract import extract as extract
 from .commands.extractors import extractors as extractors
+from .commands.highlights import highlights as highlights
 from .commands.init import init as init
 from .commands.labels import labels as labels
+from .commands.load import load as load
+from .commands.plot import plot as plot
 from .commands.predict import predict as predict
 from .commands.pretrain import pretrain as pretrain
+from .commands.report import report as report
 from .commands.table2 import table2 as table2
 from .commands.upkeep import store_prune as store_prune
 from .commands.upkeep import store_status as store_status

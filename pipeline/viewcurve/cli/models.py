@@ -19,7 +19,8 @@ Trec = Annotated[Path | None, Option(help="Also write a TREC run file here, for 
 
 def predict(
     videos: Annotated[list[Path], Argument(help="Videos, .npz files, or folders of them.")],
-    out: Table,
+    out: Annotated[Path | None, Option(help="The table to write: .csv or .parquet.")] = None,
+    plot: Annotated[Path | None, Option(help="The picture to draw: .png, .svg or .pdf.")] = None,
     run: Annotated[
         str | None,
         Option(
@@ -44,7 +45,13 @@ def predict(
     from viewcurve.commands.predict import PartlyScoredError
     from viewcurve.tables import writer
 
+    if not (out or plot or mediaeval or trec):
+        raise InputError("Say where the scores go: --out scores.csv, or --plot scores.png.")
     _check_outputs(out, mediaeval, trec)
+    if plot:
+        from viewcurve.commands.plot import check_name
+
+        check_name(plot, videos)
     refusal = None
     try:
         scores = viewcurve.predict(
@@ -60,7 +67,10 @@ def predict(
         )
     except PartlyScoredError as error:
         scores, refusal = error.scores, error
-    if len(scores):
+    if len(scores) and plot:
+        viewcurve.plot(scores, plot)
+        typer.echo(f"Drew {plot}", err=True)
+    if len(scores) and out:
         writer.write(out, scores)
         typer.echo(f"Wrote {len(scores)} scores to {out}", err=True)
     if refusal:
@@ -140,10 +150,11 @@ def crossval(
     typer.echo(f"Wrote {out} and {metrics}", err=True)
 
 
-def _check_outputs(out: Path, *run_files: Path | None) -> None:
-    check_output(out)
+def _check_outputs(out: Path | None, *run_files: Path | None) -> None:
+    if out:
+        check_output(out)
     named = [out, *filter(None, run_files)]
-    for path in named[1:]:
+    for path in filter(None, run_files):
         is_input = path.exists() and (path.stem in ("labels", "videos") or "audience" in path.parts)
         if is_input or path.is_dir() or named.count(path) > 1:
             raise InputError(f"{path} is in use for something else. Name another run file.")

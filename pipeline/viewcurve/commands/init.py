@@ -23,7 +23,10 @@ Put videos, in any common format, in `videos/`. Then add what you know of their 
 Then, in the folder above this one:
 
     viewcurve check                              # what was understood, and any problems
-    dvc repro                                    # extract, train and evaluate: out/results.md
+    dvc repro                                    # extract, train and evaluate: out/report.html
+    viewcurve report new.mp4                     # a new video beside its predicted curve
+    viewcurve highlights new.mp4 --seconds 30    # its best segments, as a reel
+    viewcurve breaks new.mp4 --count 3           # its best slots for ads
     viewcurve predict new.mp4 --out scores.csv
 """
 
