@@ -259,7 +259,7 @@ stages:
         - ensembles.${key}
       deps:
         - out/runs  # all of them: DVC cannot expand the list of members
-        - out/features/index.json
+        - out/selections
         - out/splits/${item.task}.parquet
         - out/targets/${item.task}.parquet
         - stages/ensemble.py

@@ -14,15 +14,28 @@ pretrain: {}  # as {text_cnn: {}}, which the feature text_cnn needs
 features:  # extracted for every video: any that `viewcurve features` lists, or an .npz array's name
   inception_v4: {}
   mfcc: {coefficients: 13, window_s: 0.025, step_s: 0.010}
+  minilm: {}  # demo only
+  hsv: {}  # demo only
+  faces: {}  # demo only
 
 tasks:
   attractiveness:
     target:
       column: views
+      kind: null  # as the labels imply; or curve, clip or shot
       scope: video  # standardised over each video; or category, or dataset
       detrend: false  # true removes what position in the video explains
       collected: null  # a date in quotes, as "2024-11-30": counts become counts per day online
     split: {val: 0.1, test: 0.2, seed: 0, test_fold: 0}
+  short_term:  # demo only. Memorability: the labels have no times, so this is a clip task
+    target: {column: short_term}
+    split: {val: 0.15}
+  long_term:  # demo only
+    target: {column: long_term}
+    split: {val: 0.15}
+  interestingness:  # demo only. The labels are 0 or 1, so this is a shot task
+    target: {column: interesting}
+    split: {}
 
 metrics: {rmsle_shift: 10}
 
@@ -39,7 +52,7 @@ runs:
     model: lasso_lars
     features: [inception_v4, mfcc]
     components: 256
-  lstm_engagement:
+  lstm_engagement:  # demo only
     task: attractiveness
     model: lstm
     features: [engagement]
@@ -72,6 +85,36 @@ runs:
     max_epochs: 100
     patience: 10
     seed: 0
+  short_caption:  # demo only
+    task: short_term
+    model: lasso_lars
+    features: [minilm]
+  short_picture:  # demo only
+    task: short_term
+    model: lasso_lars
+    features: [inception_v4]
+  short_fused:  # demo only
+    task: short_term
+    model: fisher
+    features: [minilm, inception_v4, mfcc]
+  short_fused_no_pca:  # demo only
+    task: short_term
+    model: fisher
+    features: [minilm, inception_v4, mfcc]
+    components: null
+  long_fused:  # demo only
+    task: long_term
+    model: fisher
+    features: [minilm, inception_v4, mfcc]
+    regressor: svr
+  histface:  # demo only
+    task: interestingness
+    model: histface
+    features: [hsv, faces]
+  stacking:  # demo only
+    task: interestingness
+    model: stacking
+    features: [hsv, mfcc]
 
 ensembles:  # each is the mean of trained runs; write {} for none
   ensemble:

@@ -10,5 +10,5 @@ DEMO = Path("data/demo")
 
 def main() -> None:
     if Path(str(params.get("data_dir"))) == DEMO and not workspace.is_temporary():
-        folder.write(DEMO)
+        folder.write(DEMO, clips=60)
     DEMO.mkdir(parents=True, exist_ok=True)  # DVC wants its output in any case

@@ -18,7 +18,8 @@ class Project:
         self.folder = folder
 
     @classmethod
-    def create(cls, folder):
+    def create(cls, folder, whole_demo=False):
+        """By default with only the demo's curve task."""
         (folder / ".dvc").mkdir(parents=True)
         for name in ("pipeline", "stages"):
             shutil.copytree(
@@ -27,6 +28,10 @@ class Project:
         for name in (".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "dvc.yaml"):
             shutil.copy(ROOT / name, folder / name)
         shutil.copy(ROOT / "params.yaml", folder)
+        if not whole_demo:
+            demo_only = r"(?m)^  (?!lstm)\w+:.*# demo only.*\n(?:    .*\n)*"
+            text = (folder / "params.yaml").read_text()
+            (folder / "params.yaml").write_text(re.sub(demo_only, "", text))
         subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
         return cls(folder)
 

@@ -203,11 +203,15 @@ def test_every_real_clip_gets_a_finite_score_each_second(trained, shared, tmp_pa
 
 @pytest.mark.slow
 def test_the_demo_as_it_ships_trains_every_kind(tmp_path):
-    project = Project.create(tmp_path / "demo")
+    project = Project.create(tmp_path / "demo", whole_demo=True)
 
     project.repro()
 
-    srcc = pd.read_csv(project / "out/results.csv", index_col="run")["srcc"]
+    table = pd.read_csv(project / "out/results.csv", index_col="run")
+    assert table["srcc"]["short_fused"] > table["srcc"][["short_caption", "short_picture"]].max()
+    assert table["srcc"]["long_fused"] > 0.6
+    assert table["map"]["stacking"] > table["map"]["histface"]
+    srcc = table.query("kind == 'curve'")["srcc"]
     assert len(srcc) == 10
     assert np.isfinite(srcc).all()
     both_senses = ["linear", "lasso_lars", "low_fusion", "middle_fusion", "high_fusion", "ensemble"]

@@ -60,6 +60,6 @@ def _texts(demo: bool) -> dict[str, str]:
         del texts["stages/demo.py"]
         replace("dvc.yaml", r"^  demo:\n(?:    .*\n)+\n", "")
         replace("params.yaml", r"^data_dir:.*", "data_dir: data")
-        replace("params.yaml", r"^  lstm_engagement:\n(?:    .*\n)+", "")
+        replace("params.yaml", r"^  \w+:.*# demo only.*\n(?:    .*\n)*", "")
         texts["data/README.md"] = _DATA_README
     return texts
