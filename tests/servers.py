@@ -1,11 +1,12 @@
 """Servers that a test starts on loopback, and ends."""
 
 import os
-import signal
 import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+
+import psutil
 
 
 def free_port():
@@ -28,11 +29,14 @@ def running(command, port, **variables):
         with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return True
 
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     environment = os.environ | variables
-    with subprocess.Popen(command, env=environment, start_new_session=True, **quiet) as process:
+    with subprocess.Popen(command, env=environment) as process:
         try:
             wait_for(listens)
             yield process
         finally:
-            os.killpg(process.pid, signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):
+                server = psutil.Process(process.pid)
+                for started in [server, *server.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        started.kill()

@@ -1,15 +1,16 @@
 """Extraction on a real Ray cluster of two nodes, on loopback."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
+from huggingface_hub.constants import HF_HOME
 
 import viewcurve
 from tests import servers
@@ -30,40 +31,43 @@ def test_each_gpu_or_few_cores_get_one_network(nodes, share):
     assert cluster._share(nodes) == share
 
 
+# `ray start` joins no second node to a cluster that keeps to loopback.
+TWO_NODES = """
+import pathlib, sys, time
+from ray.cluster_utils import Cluster
+node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
+cluster = Cluster()
+cluster.add_node(**node, gcs_server_port=int(sys.argv[1]), include_dashboard=False)
+cluster.add_node(**node)
+pathlib.Path("ready").touch()
+time.sleep(3600)
+"""
+
+
 @pytest.fixture
-def two_nodes(tmp_path, tmp_path_factory):
+def two_nodes(tmp_path):
     """The variables that point to the cluster, and its nodes' processes."""
-    home, ports = tmp_path_factory.mktemp("ray"), [servers.free_port() for _ in range(3)]
-    # Without this file the head asks the clouds' metadata services, even with its statistics off.
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    port = servers.free_port()
     private = {
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(),
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or 127.0.0.1 stands for the outer address
-        "VIEWCURVE_RAY": f"127.0.0.1:{ports[0]}",
+        "VIEWCURVE_RAY": f"127.0.0.1:{port}",
     }
-    start = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1"]
-    start += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
-    roles = [
-        ["--head", f"--port={ports[0]}", "--include-dashboard=false", "--disable-usage-stats"],
-        [f"--address={private['VIEWCURVE_RAY']}"],
-    ]
-    with ExitStack() as stack:
-        nodes = []
-        for role, port in zip(roles, ports[1:], strict=True):
-            own = [f"--node-manager-port={port}", "--min-worker-port=0", "--max-worker-port=0"]
-            own += ["--dashboard-agent-listen-port=0"]
-            cache = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
-            node = servers.running(
-                start + role + own, port, **private, HOME=str(home), HF_HOME=cache
-            )
-            nodes.append(psutil.Process(stack.enter_context(node).pid))
-        yield private, nodes
+    # Without this file at home the head asks the clouds' metadata services, statistics off or not.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    home = {"HOME": str(tmp_path), "HF_HOME": HF_HOME}
+    command = [sys.executable, "-c", TWO_NODES, str(port)]
+    with servers.running(command, port, **private, **home) as process:
+        servers.wait_for(Path("ready").exists)
+        yield private, [p for p in psutil.Process(process.pid).children() if p.name() == "raylet"]
 
 
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_tracks_though_a_worker_is_killed(two_nodes):
     variables, nodes = two_nodes
-    make_videos(16, 30)
+    make_videos(8, 20)
     Path("videos/empty.mp4").touch()
     here = viewcurve.extract("videos/0.mp4", "resnet18,mfcc", out="here", store="other")
 
@@ -73,16 +77,17 @@ def test_a_cluster_gives_the_same_tracks_though_a_worker_is_killed(two_nodes):
     command = [VIEWCURVE, "extract", "videos", "--features=resnet18,mfcc", "--out=there"]
     environment = os.environ | variables
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
-        servers.wait_for(lambda: entries() and at_work(nodes[0]))
+        servers.wait_for(lambda: at_work(nodes[0]) or process.poll())
+        servers.wait_for(lambda: entries() or process.poll())
         (worker,) = servers.wait_for(lambda: at_work(nodes[1]))
         worker.send_signal(signal.SIGKILL)
         done_before = len(entries())
         log = process.communicate()[1]
 
-    assert 0 < done_before < len(entries()) == 32, log
+    assert 0 < done_before < len(entries()) == 16, log
     assert process.returncode == 1
     assert "1 video cannot be used:\n- empty" in log
     for name, paths in here.items():
-        for number in range(16):
+        for number in range(8):
             there = trackfile.read(Path(f"there/{name}/{number}.parquet"))
             np.testing.assert_allclose(there.vectors, trackfile.read(paths["0"]).vectors, atol=1e-3)

@@ -1,0 +1,26 @@
+"""A project as `viewcurve init` makes it, with features and runs of a benchmark's own."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+import viewcurve
+
+TASK = "attractiveness"
+
+
+def create(features: Sequence[str], runs: Mapping[str, dict[str, Any]]) -> None:
+    """In the working directory, with a store of its own."""
+    os.environ.pop("VIEWCURVE_STORE", None)
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    viewcurve.init(".")
+    yaml, path = YAML(), Path("params.yaml")
+    params = yaml.load(path)
+    params["features"] = {name: {} for name in features}
+    params["runs"] = {name: {"task": TASK} | run for name, run in runs.items()}
+    params["ensembles"] = {}
+    yaml.dump(params, path)
