@@ -292,6 +292,7 @@ stages:
       params: [metrics]
       deps:
         - out/predictions/${key}.parquet
+        - out/left_out.json
         - stages/evaluate.py
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/kinds.py
@@ -314,6 +315,7 @@ stages:
     cmd: python -m stages table
     params: [runs, ensembles, tasks, metrics]
     deps:
+      - out/left_out.json
       - out/metrics
       - out/splits
       - out/targets

@@ -63,7 +63,7 @@ def _child() -> "subprocess.Popen[bytes]":
         env=os.environ
         | {"PYTHONPATH": os.pathsep.join(sys.path)}
         | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
-        start_new_session=True,  # Ctrl-C is for us to handle
+        process_group=0,  # Ctrl-C is for us to handle
     )
 
 
