@@ -36,6 +36,8 @@ def highlights(
     fps, duration_s = float(shown.fps), clock.duration_s
     if not seconds >= (shortest_s := max(reel.SHORTEST_S, 1 / fps)):
         raise InputError(f"--seconds is {seconds:g}. Ask for a reel of at least {shortest_s:g} s.")
+    if duration_s <= shortest_s:
+        raise InputError(f"{clock.path} is too short to take highlights from. Name a longer video.")
     if seconds >= duration_s:
         raise InputError(
             f"{clock.path} lasts {duration_s:.1f} s, so a reel of {seconds:g} s would leave "

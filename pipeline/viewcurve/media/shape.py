@@ -44,7 +44,7 @@ def read(clock: Clock) -> Shape:
         size = [first.width * clock.pixel_aspect, float(first.height)]
         width, height = reversed(size) if first.rotation % 180 else size
         fps = Fraction(stream.guessed_rate or 25)
-        tags = [one.metadata for one in (stream, container, *container.streams)]
+        tags = [container.metadata, *(one.metadata for one in container.streams)]
         return Shape(
             width,
             height,

@@ -42,4 +42,5 @@ def packed(curve: Curve, duration_s: float, step_s: float) -> Json:
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     unit = (high - low) / (_UNKNOWN - 1) or 1.0
     levels = np.nan_to_num(np.round((values - low) / unit), nan=_UNKNOWN).astype(np.uint8)
-    return {"step": step_s, "low": low, "unit": unit, "levels": base64.b64encode(levels).decode()}
+    text = base64.b64encode(levels.tobytes()).decode()
+    return {"step": step_s, "low": low, "unit": unit, "levels": text}

@@ -14,7 +14,7 @@ _MOST_BARS = 40
 _COLOUR, _GRID = "#0a7a70", "#e4e2db"
 
 
-class _Shown(Figure):  # type: ignore[misc]
+class _Shown(Figure):
     def _repr_png_(self) -> bytes:
         """A notebook draws plain figures only once pyplot has been set up."""
         self.savefig(png := io.BytesIO(), format="png")

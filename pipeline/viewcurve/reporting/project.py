@@ -59,7 +59,7 @@ def _task(name: str, rows: pd.DataFrame) -> Json:
     def against(other: str, run: str) -> intervals.Interval | None:
         return None if run == other else (resampled[run] - resampled[other]).interval()
 
-    lines = [
+    lines: list[Json] = [
         line
         | {
             "test": resampled[line["run"]].interval(),
