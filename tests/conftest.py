@@ -20,6 +20,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every process that a test starts compiles anew
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
