@@ -48,7 +48,9 @@ def test_shuffled_labels_score_at_chance(clips, model):
     )
 
     # One-sided: each fold's mean goes against the labels that it leaves out.
-    assert viewcurve.crossval(clips, "recall", None, model).metrics["srcc"] < 2 / np.sqrt(120)
+    found = viewcurve.crossval(clips, "recall", None, model)
+    assert (found.metrics["srcc"] or 0) < 2 / np.sqrt(120)
+    assert found.position["srcc"] is None
 
 
 def test_each_feature_has_its_own_pca_or_none(clips):

@@ -14,7 +14,7 @@ from viewcurve.commands import arguments
 from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError, suggest
 from viewcurve.evaluation import scores, splits
-from viewcurve.evaluation.metrics import Metrics
+from viewcurve.evaluation.metrics import Metrics, is_constant
 from viewcurve.evaluation.runfiles import RunFiles
 from viewcurve.features import extraction
 from viewcurve.features.base import Precision
@@ -100,13 +100,16 @@ def crossval(
             bar.update()
     table = pd.concat(held_out).sort_values(SPAN, ignore_index=True)
     run_files.write(table, sources, model)
-    return CrossValidation(
-        table[[*SPAN, "score"]],
-        kind,
-        names,
-        scores.by_part(table, metrics, len(extracted.bad))["test"],
-        scores.by_part(pd.concat(baseline), metrics, len(extracted.bad))["test"],
-    )
+    figures = (_pooled(folds, metrics, len(extracted.bad)) for folds in (held_out, baseline))
+    return CrossValidation(table[[*SPAN, "score"]], kind, names, *figures)
+
+
+def _pooled(folds: Sequence[pd.DataFrame], metrics: Metrics, left_out: int) -> scores.Scores:
+    figures = scores.by_part(pd.concat(folds), metrics, left_out)["test"]
+    # A constant for each fold would correlate below 0: each is the mean of the other folds' labels.
+    if kinds.of(folds[0]) == "clip" and all(is_constant(f["score"].to_numpy()) for f in folds):
+        figures |= {"srcc": None, "pcc": None}
+    return figures
 
 
 def _rounds(
