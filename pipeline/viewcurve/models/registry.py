@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from viewcurve import settings
 from viewcurve.errors import InputError, suggest
 from viewcurve.models import histface, linear, position, recurrent, reduced, stacking
+from viewcurve.models.auto.model import Auto
 from viewcurve.models.base import Model
 
 _KINDS: list[type[Model]] = [
+    Auto,
     position.Position,
     linear.Ridge,
     reduced.LassoLars,
