@@ -16,7 +16,6 @@ features:  # extracted for every video: any that `viewcurve features` lists, or 
   mfcc: {coefficients: 13, window_s: 0.025, step_s: 0.010}
   minilm: {}  # demo only
   hsv: {}  # demo only
-  faces: {}  # demo only
 
 tasks:
   attractiveness:
@@ -107,10 +106,6 @@ runs:
     model: fisher
     features: [minilm, inception_v4, mfcc]
     regressor: svr
-  histface:  # demo only
-    task: interestingness
-    model: histface
-    features: [hsv, faces]
   stacking:  # demo only
     task: interestingness
     model: stacking

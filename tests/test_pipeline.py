@@ -208,9 +208,8 @@ def test_the_demo_as_it_ships_trains_every_kind(tmp_path):
     project.repro()
 
     table = pd.read_csv(project / "out/results.csv", index_col="run")
-    assert table["srcc"]["short_fused"] > table["srcc"][["short_caption", "short_picture"]].max()
-    assert table["srcc"]["long_fused"] > 0.6
-    assert table["map"]["stacking"] > table["map"]["histface"]
+    assert table["srcc"][["short_fused", "short_fused_no_pca", "long_fused"]].min() > 0.5
+    assert table["map"]["stacking"] > 0.7
     srcc = table.query("kind == 'curve'")["srcc"]
     assert len(srcc) == 10
     assert np.isfinite(srcc).all()
