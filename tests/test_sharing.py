@@ -14,6 +14,7 @@ import s3fs
 import viewcurve
 from tests import clips, servers
 from tests.project import Project, errors, stages_run
+from viewcurve.store import trackfile
 
 pytestmark = pytest.mark.slow
 
@@ -208,16 +209,24 @@ def test_a_bad_video_stops_repro_until_a_param_leaves_it_out(project):
     assert "3" not in set(pd.read_parquet(project / "out/splits/attractiveness.parquet")["video"])
 
 
-def test_damage_that_the_store_shares_with_dvcs_cache_is_mended_in_both(project):
-    project.repro("--force", "--single-item", "extract")  # links what copying the project parted
+@pytest.mark.parametrize("in_store_too", [False, True])
+def test_damage_that_reaches_dvcs_cache_is_mended_there(project, in_store_too):
+    again = "--force", "--single-item", "extract"
+    if in_store_too:
+        shutil.rmtree(project / ".dvc/cache/files")
+    project.repro(*again)  # links what copying the project parted
     track = project / "out/features/hsv/0.parquet"
+    assert track.stat().st_nlink == 2 + in_store_too
     sound = track.read_bytes()
     track.chmod(0o644)
     track.write_bytes(sound[:200] + b"damage" + sound[206:])
     track.chmod(0o444)
+    if not in_store_too:
+        with pytest.raises(viewcurve.InputError, match="dvc repro --force extract"):
+            trackfile.read(track)
 
-    assert extracted(project.repro("--force", "--single-item", "extract")) == 1
+    assert extracted(project.repro(*again)) == in_store_too
 
     track.unlink()
-    project.run("dvc", "checkout")
+    project.run("dvc", "checkout", "out/features")
     assert track.read_bytes() == sound

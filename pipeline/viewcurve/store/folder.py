@@ -38,9 +38,7 @@ class Folder:
             return False
         if trackfile.is_sound(path, key):
             return True
-        with suppress(OSError):
-            # DVC's cache may share these bytes. It checks again any file that is not read-only.
-            path.chmod(0o644)
+        trackfile.distrust(path)
         path.unlink(missing_ok=True)
         return False
 

@@ -1,6 +1,7 @@
 """The Parquet form of a feature track: `start_s`, `end_s`, `vector` and `present`."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,7 @@ def read(path: Path) -> Track:
         file = pq.ParquetFile(path, page_checksum_verification=True)
         table = file.read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
+        distrust(path)
         raise InputError(
             f"{path} cannot be read ({error}). `dvc repro --force extract` computes it again."
         ) from None
@@ -86,6 +88,12 @@ def read(path: Path) -> Track:
         raise InputError(f"{path} has format {version}, which is newer than us. Upgrade viewcurve.")
     vectors = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     return Track(Spans.of(table), vectors, table["present"].to_numpy())
+
+
+def distrust(path: Path) -> None:
+    """DVC's cache may share a damaged file's bytes. It checks again any that is not read-only."""
+    with suppress(OSError):
+        path.chmod(0o644)
 
 
 def _about(schema: Any) -> Any:
