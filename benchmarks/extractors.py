@@ -1,12 +1,10 @@
 """Each extractor's speed and memory, from a video file to Parquet, in a process of its own.
 
-Networks whose published weights are not on this machine are timed with stand-ins.
+Networks whose published weights are not on this machine are timed with stand-ins. Linux only.
 """
 
 import argparse
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import ffmpeg
+import psutil  # type: ignore[import-untyped]
 
 from benchmarks import standins
 from viewcurve import catalog
@@ -69,8 +68,12 @@ def measure(name: str, settings: dict[str, str], precision: Precision, folder: P
 
 
 def _peak_gigabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    """The sum of this process's peak and its decoding processes'."""
+    peaks = 0
+    for process in (psutil.Process(), *psutil.Process().children()):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        peaks += int(status.partition("VmHWM:")[2].split()[0])
+    return peaks * 1024 / 1e9
 
 
 def apart(function: Any, *arguments: Any) -> Any:

@@ -176,11 +176,11 @@ def test_a_run_learns_its_words_from_training_videos_and_carries_its_text_networ
     expected = pd.read_parquet(project / "out/predictions/run.parquet").set_index("video")["score"]
     shutil.copytree(project / "data", "new")
     shutil.rmtree(project.folder)
-    found = viewcurve.predict("new", moved).set_index("video")["score"]
+    found = viewcurve.predict("new/videos", moved).set_index("video")["score"]
     np.testing.assert_allclose(found[expected.index], expected, atol=1e-5)
     assert found["v15"] > found["v14"] + 0.3
     directions = runs.load(Path(moved)).vocabularies["dense_sift"].centres.reshape(-1, 8).sum(0)
     assert np.flatnonzero(directions > 1e-3).tolist() == [2]  # none upwards, as in the others
     shutil.rmtree("moved/weights")
     with pytest.raises(InputError, match="moved lacks the weights of text_cnn"):
-        viewcurve.predict("new", moved)
+        viewcurve.predict("new/videos", moved)

@@ -150,6 +150,26 @@ def test_a_recipe_holds_the_weights_digest_and_neither_their_path_nor_the_featur
 
 
 @pytest.mark.parametrize(
+    ("name", "file"), [("inception_v3", "a.weights.h5"), ("nsynth", "a/b.index")]
+)
+def test_a_recipe_finds_its_own_weights_in_a_runs_folder(name, file):
+    files.write_text(Path(file), "weights")
+    feature = registry.named(name, {"weights": file.partition("/")[0]}, "fast", "")
+    recipe = feature.recipe
+    for place, source in feature.files.items():
+        os.renames(source, Path("run/members/first", place))
+
+    found = registry.from_recipe(name, recipe, "run")
+
+    assert found.recipe == recipe
+    (path,) = found.files.values()
+    assert path.as_posix().endswith(file.removeprefix("a"))
+    path.write_text("altered")
+    with pytest.raises(InputError, match="or other weights"):
+        registry.from_recipe(name, recipe, "run")
+
+
+@pytest.mark.parametrize(
     ("name", "file", "reason"),
     [
         ("vgg16", "small.safetensors", "it has no 'pre_logits.fc1.weight'"),

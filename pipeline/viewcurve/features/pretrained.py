@@ -76,14 +76,15 @@ class Pretrained(Extractor):
         if not isinstance(self.source, Local):
             return {}
         path = self.source.path()
-        root = Path(_IN_RUN, self.source.sha256() + (path.suffix if path.is_file() else ""))
+        ending = "".join(path.suffixes) if path.is_file() else ""  # it tells the format
+        root = Path(_IN_RUN, self.source.sha256() + ending)
         return {(root / name).as_posix(): file for name, file in self.source.contents().items()}
 
     @classmethod
     def own_weights(cls, sha256: str, run: Path) -> Path:
         """The unpublished weights that a run, or a member of it, was trained with."""
         for path in run.glob(f"**/{_IN_RUN}/*"):
-            if path.stem == sha256:
+            if path.name.startswith(sha256):
                 return path
         raise InputError(f"{run} lacks the weights of {cls.name}. Copy the whole folder again.")
 
