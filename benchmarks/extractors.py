@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import ffmpeg
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from benchmarks import standins
 from viewcurve import catalog

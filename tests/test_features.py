@@ -144,7 +144,7 @@ def test_table_2_has_the_papers_19_rows_once_it_is_turned_on(emptied):
     assert len(runs) == len({*before, *names[:17]})
     assert all(feature.extractor for feature in registry.from_params())
     once = params.FILE.read_text()
-    assert "# What the pipeline does" in once
+    assert set(text[: text.index("\nruns:")].splitlines()) < set(once.splitlines())
     assert (viewcurve.table2(), params.FILE.read_text()) == (names, once)
 
 

@@ -15,7 +15,7 @@ def extractors() -> pd.DataFrame:
 
     `gmac` is billions of multiply-adds `per` input. Nothing is downloaded.
     """
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, kind in EXTRACTORS.items():
         if kind is AnyHub:
             rows.append({"name": name, "takes": "pictures", "source": "any handle or SavedModel"})

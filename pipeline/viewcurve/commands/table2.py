@@ -5,6 +5,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.representer import SafeRepresenter
 
 from viewcurve import console, files, params, projectcheck
 from viewcurve.audience.columns import ENGAGEMENT
@@ -26,6 +27,7 @@ def table2(task: str | None = None) -> list[str]:
         raise InputError(f"{params.place('tasks')} has no '{task}'. {suggest(task, tasks)}")
     yaml = YAML()
     yaml.width, yaml.preserve_quotes = 1000, True
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)  # not a blank
     document = yaml.load(params.FILE)
 
     def add(section: str, name: str, entry: dict[str, Any]) -> str:

@@ -59,7 +59,8 @@ class Pretrained(Extractor):
         return Local(self.weights) if self.weights else self.published
 
     def recipe(self, precision: Precision) -> dict[str, Any]:
-        recipe = super().recipe(precision) | {"weights_sha256": self.source.sha256()}
+        recipe = super().recipe(precision)
+        recipe["weights_sha256"] = self.source.sha256()
         recipe["settings"]["weights"] = "own" if isinstance(self.source, Local) else None
         return recipe | ({"precision": precision} if self.has_sixteen_bits else {})
 

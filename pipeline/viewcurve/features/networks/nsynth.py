@@ -4,6 +4,7 @@ from pathlib import Path
 
 from viewcurve import backend
 from viewcurve.backend import keras
+from viewcurve.features.networks.checkpoints import Arrays
 from viewcurve.features.networks.units import Checkpoint, Tensor
 
 _LAYERS = range(1, 31)
@@ -20,7 +21,7 @@ def read(path: Path, dtype: str) -> Checkpoint:
         raise ValueError("it is not a folder with one .index file")
     names = [f"{scope}/{part}" for scope in _SCOPES for part in ("W", "biases")]
     values = backend.tf_checkpoint(indexes[0].with_suffix(""), names)
-    arrays = {}
+    arrays: Arrays = {}
     for scope, kernel, bias in zip(_SCOPES, values[::2], values[1::2], strict=True):
         arrays |= {f"{scope}.weight": kernel[0].T, f"{scope}.bias": bias}
     return Checkpoint(arrays, dtype)
