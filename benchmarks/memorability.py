@@ -5,6 +5,7 @@ import resource
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from viewcurve.audience import targets
 from viewcurve.evaluation import scores
 from viewcurve.evaluation.metrics import Metrics
 from viewcurve.models.reduced import Fisher
-from viewcurve.spans import Spans
+from viewcurve.spans import Spans, Track
 from viewcurve.store import trackfile
 from viewcurve.store.index import FeatureIndex, Index
 from viewcurve.training import Experiment
@@ -35,9 +36,10 @@ def made_up(folder: Path, ids: list[str], signal: float) -> tuple[Index, list[fl
         spans, paths = Spans.regular(rows, _SECONDS / rows), {}
         for id, cause in zip(ids, causes, strict=True):
             paths[id] = folder / f"{name}{id}.parquet"
-            writer = trackfile.Writer(paths[id], spans, width, {})
-            writer.append((cause @ mixing + random.normal(size=(rows, width))).astype(np.float32))
-            writer.close()
+            vectors = (cause @ mixing + random.normal(size=(rows, width))).astype(np.float32)
+            with closing(trackfile.Writer(paths[id], width, {})) as writer:
+                writer.append(Track(spans, vectors, np.ones(rows, bool)))
+                writer.flush()
         index[name] = FeatureIndex(None, width, [_SECONDS / rows] * 2, {}, paths)
     return index, list(0.8 + 0.03 * (causes[:, :3].sum(axis=1) + random.normal(size=len(ids))))
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import viewcurve
+from tests import tasks
 from tests.tasks import BOTH, experiment, relabel, train
 from viewcurve import files, runs
 from viewcurve.episodes import Episode
@@ -72,6 +73,30 @@ def test_test_labels_change_no_prediction(planted, model, scope):
     )
 
     pd.testing.assert_frame_equal(predicted(), before, check_exact=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["linear", "lasso_lars", "elastic_net", "svr", "fisher", "lstm"])
+def test_shuffled_labels_score_at_chance(planted, model):
+    shuffle = np.random.default_rng(0).permutation
+    relabel(planted, lambda t: t.assign(views=t.groupby("video")["views"].transform(shuffle)))
+    params = {"lstm": SMALL | {"max_epochs": 3}, "fisher": {"gaussians": 2}}.get(model)
+
+    found = viewcurve.crossval(planted, "views", BOTH, model, model_params=params, fold=0)
+
+    assert abs(found.metrics["srcc"] or 0) < 3 / np.sqrt(len(found.predictions))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("make", "target", "metric"), [(tasks.clips, "recall", "srcc"), (tasks.shots, "liked", "map")]
+)
+def test_an_lstm_takes_clips_and_shots_too(tmp_path, make, target, metric):
+    folder = make(tmp_path / "data")
+
+    found = viewcurve.crossval(folder, target, BOTH, "lstm", model_params=SMALL, fold=0)
+
+    assert found.metrics[metric] > 0.5
 
 
 def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):

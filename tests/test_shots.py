@@ -130,6 +130,18 @@ def test_a_table_says_which_files_make_a_film(key_frames):
         viewcurve.predict(key_frames / "features/f00/7.npz", "run", table="new.csv")
 
 
+@pytest.mark.parametrize("model", ["stacking", "svr", "fisher"])
+def test_three_short_films_and_a_feature_that_never_varies_still_train(tmp_path, model):
+    folder = tasks.shots(tmp_path / "few", films=3, count=3)
+    for path in (folder / "features").iterdir():
+        np.savez(path, **dict(np.load(path)) | {"noise": np.zeros((3, 4))})
+    params = {"repeats": 1} if model == "stacking" else {}
+
+    found = viewcurve.crossval(folder, "liked", None, model, model_params=params, fold=0)
+
+    assert np.isfinite(found.predictions["score"]).tolist() == [True] * 3
+
+
 def test_the_task_follows_from_the_labels_unless_it_is_named(shots, key_frames):
     assert crossval(shots, "position", task="curve").kind == "curve"
     assert crossval(key_frames, "position").kind == "shot"

@@ -161,7 +161,8 @@ def _check_outputs(out: Path | None, *run_files: Path | None) -> None:
 
 
 def _name_and_value(pair: str) -> tuple[str, object]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     name, equals, value = pair.partition("=")
     try:

@@ -66,7 +66,7 @@ class Stacking(Model):
 
     def predictor(self, arrays: Arrays) -> Predictor:
         def predict(inputs: Inputs) -> Array:
-            x = np.column_stack([_base(arrays, *pair, inputs) for pair in arrays["stacked"]])
+            x = np.column_stack([_base(arrays, n, v, inputs) for n, v in arrays["stacked"]])
             return stackers.predict(_under(arrays, "top."), x)
 
         return predict
