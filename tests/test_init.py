@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,6 +12,9 @@ import viewcurve
 from tests import clips, exports
 from tests.project import ROOT, Project, errors, stages_run
 from viewcurve import version
+from viewcurve.demo import folder as demo
+
+PIP = (sys.executable, "-m", "pip")
 
 
 def test_init_explains_itself_and_overwrites_nothing(tmp_path):
@@ -69,15 +74,62 @@ def test_videos_and_only_their_exports_train_with_no_conversion(kind, tmp_path):
     assert not stages_run(project.repro())
 
 
+def installed(source, folder):
+    """Its files, by name. The dependencies are this environment's."""
+    Project(folder.parent).run(
+        *PIP, "install", "--no-deps", "--no-compile", "--target", folder, source
+    )
+    package = folder / "viewcurve"
+    return {f.relative_to(package): f.read_bytes() for f in package.rglob("*") if f.is_file()}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    Project(folder).run(*PIP, "wheel", "--no-deps", ROOT)
+    return next(folder.glob("*.whl"))
+
+
 @pytest.mark.slow
-def test_the_wheel_is_typed_and_carries_the_project(tmp_path):
-    here = Project(tmp_path)
-    here.run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", ROOT)
-
-    here.run("site/bin/viewcurve", "init", "packed", PYTHONPATH="site")
-
-    assert Path("site/viewcurve/py.typed").exists()
-    assert Path("site/viewcurve/project/dvc.yaml").exists()
-    viewcurve.init("live")
+def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
+    site = tmp_path / "site"
+    assert Path("py.typed") in installed(wheel, site)
+    command, theirs = site / "bin/viewcurve", {"PYTHONPATH": str(site)}
+    Project(tmp_path).run(command, "init", "demo", "--demo", **theirs)
+    project, video = Project(tmp_path / "demo"), "data/demo/videos/episode01.mp4"
+    viewcurve.init("live", demo=True)
     for name in ("dvc.yaml", "params.yaml", "stages/train.py", ".dvc/config", ".gitignore"):
-        assert Path("packed", name).read_text() == Path("live", name).read_text()
+        assert (project / name).read_text() == Path("live", name).read_text()
+    demo.write(project / "data/demo", episodes=4, seconds=16)
+    with project.params() as params:
+        params |= {"features": {"resnet18": {}, "mfcc": {}}, "ensembles": {}}
+        params["tasks"] = {"attractiveness": params["tasks"]["attractiveness"]}
+        params["runs"] = {"linear": params["runs"]["linear"] | {"features": ["resnet18", "mfcc"]}}
+
+    project.repro(**theirs)
+    new = clips.numbered(tmp_path / "new.mkv", 100)
+    log = project.run(command, "report", new, **theirs)
+    log += project.run(command, "highlights", video, "--seconds=6", **theirs)
+    log += project.run(command, "breaks", video, "--count=1", **theirs)
+
+    assert str(site) in project.run("python", "-c", "import viewcurve as v; print(v)", **theirs)
+    for page in ("out/report.html", "report.html"):
+        assert "class Chart" in (project / page).read_text()
+        assert "Simulated audience" in (project / page).read_text()
+    assert len(list(project.folder.glob("episode01-highlights.*"))) == 4
+    assert "resnet18: on the" in log
+    assert not re.search(r"(?i)tensorflow/|\.cc:|absl|onednn|warning", log)
+
+
+@pytest.mark.slow
+def test_a_git_url_installs_what_the_wheel_does(wheel, tmp_path):
+    clone = Project.create(tmp_path / "clone", whole_demo=True)
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, clone.folder)
+    clone.run("git", "add", ".")
+    clone.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m.")
+
+    from_git = installed(f"git+{clone.folder.as_uri()}", tmp_path / "git")
+
+    assert from_git == installed(wheel, tmp_path / "wheel")
+    assert Path("reporting/assets/chart.js") in from_git
