@@ -235,9 +235,11 @@ stages:
         - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
+        - pipeline/viewcurve/evaluation/intervals.py
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/evaluation/segments.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/pyramids.py
@@ -269,9 +271,11 @@ stages:
         - pipeline/viewcurve/audience/trend.py
         - pipeline/viewcurve/backend.py
         - pipeline/viewcurve/episodes.py
+        - pipeline/viewcurve/evaluation/intervals.py
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/evaluation/segments.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/pyramids.py
@@ -297,9 +301,11 @@ stages:
         - pipeline/viewcurve/audience/columns.py
         - pipeline/viewcurve/audience/kinds.py
         - pipeline/viewcurve/evaluation/curves.py
+        - pipeline/viewcurve/evaluation/intervals.py
         - pipeline/viewcurve/evaluation/metrics.py
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
+        - pipeline/viewcurve/evaluation/segments.py
         - pipeline/viewcurve/spans.py
         - pipeline/viewcurve/tables/writer.py
       outs:
@@ -326,18 +332,23 @@ stages:
       - pipeline/viewcurve/audience/trend.py
       - pipeline/viewcurve/backend.py
       - pipeline/viewcurve/episodes.py
+      - pipeline/viewcurve/evaluation/comparison.py
+      - pipeline/viewcurve/evaluation/intervals.py
       - pipeline/viewcurve/evaluation/metrics.py
       - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
+      - pipeline/viewcurve/evaluation/segments.py
       - pipeline/viewcurve/models
       - pipeline/viewcurve/plan.py
       - pipeline/viewcurve/pyramids.py
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/standings.py
       - pipeline/viewcurve/store/index.py
       - pipeline/viewcurve/store/trackfile.py
       - pipeline/viewcurve/tables/writer.py
+      - pipeline/viewcurve/trained.py
       - pipeline/viewcurve/training.py
     outs:
       - out/results.csv: {cache: false}
@@ -362,18 +373,22 @@ stages:
       - pipeline/viewcurve/audience/trend.py
       - pipeline/viewcurve/backend.py
       - pipeline/viewcurve/episodes.py
+      - pipeline/viewcurve/evaluation/comparison.py
       - pipeline/viewcurve/evaluation/intervals.py
       - pipeline/viewcurve/evaluation/metrics.py
       - pipeline/viewcurve/evaluation/ranking.py
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
+      - pipeline/viewcurve/evaluation/segments.py
       - pipeline/viewcurve/models
+      - pipeline/viewcurve/plan.py
       - pipeline/viewcurve/pyramids.py
       - pipeline/viewcurve/reporting/cases.py
       - pipeline/viewcurve/reporting/page.py
       - pipeline/viewcurve/reporting/project.py
       - pipeline/viewcurve/runs.py
       - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/standings.py
       - pipeline/viewcurve/store/index.py
       - pipeline/viewcurve/store/trackfile.py
       - pipeline/viewcurve/trained.py

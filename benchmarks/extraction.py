@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--skip-memory", action="store_true")
     arguments = parser.parse_args()
-    BACKBONES["inception_v4"].weights.load()  # any download is not timed
+    BACKBONES["inception_v4"].weights.path()  # any download is not timed
 
     with tempfile.TemporaryDirectory() as scratch:
         reel(arguments.clips, footage := Path(scratch, "reel.mp4"))

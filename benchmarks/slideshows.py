@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from viewcurve.media import clock, encode, pictures
+from viewcurve.media import clock, encode, streams
 from viewcurve.tables import writer
 
 _SIZE = 400
@@ -30,7 +30,7 @@ def main() -> None:
         for number, chosen in enumerate(np.array_split(order, _VIDEOS_PER_FOLD)):
             id, slides = f"fold{fold}_{number}", rows.iloc[chosen]
             stills = (clock.read(arguments.oasis / "videos" / f"{n}.jpg") for n in slides["video"])
-            frames = (next(pictures.each_second(still, [_SIZE]))[_SIZE] for still in stills)
+            frames = (next(streams.read(s, [streams.Pictures(_SIZE)]))[1].value for s in stills)
             encode.write_mp4(arguments.out / "videos" / f"{id}.mp4", frames, fps=1)
             videos.append({"video": id, "fold": fold})
             labels.append(

@@ -4,7 +4,7 @@ from scipy import stats
 
 from viewcurve import InputError
 from viewcurve.evaluation import intervals
-from viewcurve.evaluation.scores import Figure
+from viewcurve.evaluation.intervals import Figure
 
 
 def of_mean(values, prefix="v"):

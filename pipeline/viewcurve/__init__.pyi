@@ -1,5 +1,6 @@
 from .commands.breaks import breaks as breaks
 from .commands.check import check as check
+from .commands.compare import compare as compare
 from .commands.crossval import crossval as crossval
 from .commands.extract import extract as extract
 from .commands.extractors import extractors as extractors

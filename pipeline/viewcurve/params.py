@@ -14,8 +14,12 @@ FILE = Path("params.yaml")
 
 
 def load(path: Path) -> dict[str, Any]:
+    return parse(path.read_bytes(), path)
+
+
+def parse(content: bytes, path: Path | str) -> dict[str, Any]:
     try:
-        values = _parsed(path.read_bytes())
+        values = _parsed(content)
     except YAMLError as error:
         raise InputError(f"{path} is not valid YAML. Mend it here:\n{error}") from None
     if not isinstance(values, dict):

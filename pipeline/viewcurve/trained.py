@@ -50,14 +50,18 @@ def results(path: Path) -> pd.DataFrame:
 def best(table: pd.DataFrame, task: str | None = None) -> str:
     """The best run on validation, of those in `results` that can score a new video.
 
-    `task` is a task's name or a kind of task. By default it is the curve task, or the only one.
+    Runs that are not clearly better than `auto` yield to it. `task` is a task's name or a kind of
+    task. By default it is the curve task, or the only one.
     """
     rows = table[table["task"] == _task(table, task)]
     usable = [bool(names) and ENGAGEMENT not in names.split("+") for names in rows["features"]]
     if not any(usable):
         raise InputError("No run here takes picture or sound alone. Add one to params.yaml.")
+    rows = rows[usable]
+    if "yields_to_auto" in rows:
+        rows = rows[~rows["yields_to_auto"]]
     column = f"val_{HEADLINE[rows['kind'].iloc[0]]}"
-    return str(rows[usable].sort_values(column, ascending=False, kind="stable")["run"].iloc[0])
+    return str(rows.sort_values(column, ascending=False, kind="stable")["run"].iloc[0])
 
 
 def _task(table: pd.DataFrame, wanted: str | None) -> str:

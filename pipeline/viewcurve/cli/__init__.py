@@ -3,7 +3,7 @@
 import typer
 
 from viewcurve import errors
-from viewcurve.cli import data, features, models, results, store
+from viewcurve.cli import compare, data, features, models, results, store
 
 app = typer.Typer(
     help="Learn from videos and their audiences which seconds hold viewers.",
@@ -23,6 +23,7 @@ for command in (
     features.table2,
     models.predict,
     models.crossval,
+    compare.compare,
     results.report,
     results.highlights,
     results.breaks,

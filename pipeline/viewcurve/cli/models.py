@@ -83,15 +83,18 @@ def crossval(
     out: Table,
     features: Annotated[
         str | None,
-        Option(help="With commas. Default: what the .npz files hold, or else inception_v4,mfcc."),
+        Option(
+            help="With commas. Default: what the .npz files hold, or else dinov2_small,mfcc, "
+            "and minilm for clips with captions."
+        ),
     ] = None,
     model: Annotated[
         str,
         Option(
-            help="position, linear, lasso_lars, elastic_net, svr, fisher, stacking, histface, "
-            "lstm, low_fusion, middle_fusion, high_fusion or ensemble."
+            help="auto, position, linear, lasso_lars, elastic_net, svr, fisher, stacking, "
+            "histface, lstm, low_fusion, middle_fusion, high_fusion or ensemble."
         ),
-    ] = "linear",
+    ] = "auto",
     task: Annotated[
         Literal["curve", "clip", "shot"] | None, Option(help="Default: what the labels imply.")
     ] = None,

@@ -16,7 +16,7 @@ from viewcurve.features.base import Precision
 
 AnyPath = str | PathLike[str]
 Features = str | Sequence[str] | Mapping[str, object]
-DEFAULT_FEATURES = ("inception_v4", "mfcc")
+DEFAULT_FEATURES = ("dinov2_small", "mfcc")
 
 
 def paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:

@@ -13,7 +13,7 @@ from viewcurve.audience.kinds import Kind
 from viewcurve.commands import arguments
 from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError, suggest
-from viewcurve.evaluation import scores, splits
+from viewcurve.evaluation import comparison, intervals, scores, splits
 from viewcurve.evaluation.metrics import Metrics, is_constant
 from viewcurve.evaluation.runfiles import RunFiles
 from viewcurve.features import extraction
@@ -35,15 +35,16 @@ class CrossValidation:
     predictions: pd.DataFrame  # video, start_s, end_s, score
     kind: Kind
     features: list[str]
-    metrics: scores.Scores
+    metrics: scores.Scores  # with `over_position`, the headline metric's paired difference
     position: scores.Scores  # the baseline's, on the same videos
+    held_out: pd.DataFrame  # the predictions beside their labels, as `evaluation` takes them
 
 
 def crossval(
     folder: AnyPath,
     target: str,
     features: arguments.Features | None = None,
-    model: str = "linear",
+    model: str = "auto",
     *,
     task: Kind | None = None,
     model_params: Mapping[str, object] | None = None,
@@ -60,10 +61,11 @@ def crossval(
 ) -> CrossValidation:
     """Test on each given `fold`; else on the given `split`'s test videos; else on five folds.
 
-    `features` are by default those that all .npz files hold, or else Inception-V4 and MFCC. `task`
-    is by default what the labels imply. `model_params` are as in a run of params.yaml. `fold` names
-    the one fold to test on. `mediaeval` and `trec` are run files to write. `params` is a
-    params.yaml with `event_logs`. With `skip_bad`, videos that cannot be decoded are left out.
+    `features` are by default those that all .npz files hold, or else DINOv2-small, MFCC and
+    any captions. `task` is by default what the labels imply. `model_params` are as in a run of
+    params.yaml. `fold` names the one fold to test on. `mediaeval` and `trec` are run files to
+    write. `params` is a params.yaml with `event_logs`. With `skip_bad`, videos that cannot be
+    decoded are left out.
     """
     asked = {"column": target, "kind": task, "scope": scope, "detrend": detrend}
     goal = settings.parse(targets.Target, asked, "target")
@@ -74,7 +76,9 @@ def crossval(
     labelled = set(spans["video"])
     sources = [source for source in sources if source.id in labelled or source.problem]
 
-    entries = arguments.entries(_default_features(sources, model) if features is None else features)
+    entries = arguments.entries(
+        _default_features(sources, model, goal.per_video(kind)) if features is None else features
+    )
     names = list(entries)
     models = _models(model, dict(model_params or {}), names, seed)
     models[0].check_task(kind)
@@ -100,15 +104,19 @@ def crossval(
             bar.update()
     table = pd.concat(held_out).sort_values(SPAN, ignore_index=True)
     run_files.write(table, sources, model)
-    figures = (_pooled(folds, metrics, len(extracted.bad)) for folds in (held_out, baseline))
-    return CrossValidation(table[[*SPAN, "score"]], kind, names, *figures)
+    own, clock = (_pooled(folds, metrics, len(extracted.bad)) for folds in (held_out, baseline))
+    gain = None
+    if None not in (own[scores.HEADLINE[kind]], clock[scores.HEADLINE[kind]]):
+        gain = (comparison.resampled(table) - comparison.resampled(pd.concat(baseline))).interval()
+    own |= intervals.cells("over_position", gain)
+    return CrossValidation(table[[*SPAN, "score"]], kind, names, own, clock, table)
 
 
 def _pooled(folds: Sequence[pd.DataFrame], metrics: Metrics, left_out: int) -> scores.Scores:
     figures = scores.by_part(pd.concat(folds), metrics, left_out)["test"]
     # A constant for each fold would correlate below 0: each is the mean of the other folds' labels.
     if kinds.of(folds[0]) == "clip" and all(is_constant(f["score"].to_numpy()) for f in folds):
-        figures |= {"srcc": None, "pcc": None}
+        figures |= intervals.cells("srcc", None) | {"tau": None, "pcc": None}
     return figures
 
 
@@ -121,13 +129,15 @@ def _rounds(
     return [split for name, split in rounds.items() if fold is None or name == str(fold)]
 
 
-def _default_features(sources: Sequence[Source], model: str) -> list[str]:
+def _default_features(sources: Sequence[Source], model: str, per_video: bool) -> list[str]:
     if model == Position.kind:
         return []
     if model == HistFace.kind:
         return list(HistFace.only_features)
     held = [set(s.precomputed.names if s.precomputed else ()) for s in sources if not s.problem]
-    return sorted(set.intersection(*held)) or list(arguments.DEFAULT_FEATURES)
+    # A caption is the same all through its video, so it says nothing of differences within one.
+    captions = ["minilm"] if not per_video and any(source.caption for source in sources) else []
+    return sorted(set.intersection(*held)) or [*arguments.DEFAULT_FEATURES, *captions]
 
 
 def _models(kind: str, params: dict[str, object], features: list[str], seed: int) -> list[Model]:

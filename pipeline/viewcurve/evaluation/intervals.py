@@ -1,16 +1,26 @@
 """95% intervals of a metric, and of the difference between two runs, bootstrapped over videos."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from viewcurve.errors import InputError
-from viewcurve.evaluation.scores import Figure
 from viewcurve.spans import Array
 
 ENOUGH_VIDEOS = 10  # with 5, one interval in ten misses the true figure; with 3, one in four
 _RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One metric of one run, ready to be taken on any choice of its videos."""
+
+    name: str
+    videos: list[str]  # in order of name; for shots, their films
+    on: Callable[[Array], float | None]  # from indices into `videos`, which may repeat
 
 
 @dataclass(frozen=True)
@@ -62,3 +72,15 @@ def bootstrap(figure: Figure) -> Bootstrap:
     resampled = [figure.on(random.integers(count, size=count)) for _ in range(_RESAMPLES)]
     value = figure.on(np.arange(count))
     return Bootstrap(figure.videos, np.nan if value is None else value, np.array(resampled, float))
+
+
+def cells(name: str, found: Interval | None) -> dict[str, float | None]:
+    """An interval as it stands in metrics files and tables."""
+    values = (found.value, found.low, found.high) if found else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
+def from_cells(line: Mapping[str, Any], name: str) -> Interval | None:
+    if line.get(name) is None:
+        return None
+    return Interval(line[name], line.get(f"{name}_low"), line.get(f"{name}_high"), line["videos"])

@@ -37,6 +37,15 @@ def srcc(truth: Array, predicted: Array) -> float | None:
     return pcc(_ranks(truth), _ranks(predicted))
 
 
+def tau(truth: Array, predicted: Array) -> float | None:
+    """Kendall's tau-b."""
+    from scipy import stats
+
+    if is_constant(truth) or is_constant(predicted):
+        return None
+    return float(stats.kendalltau(truth, predicted, method="asymptotic").statistic)
+
+
 def partial_srcc(truth: Array, predicted: Array, position: Array, trend: Array) -> float | None:
     """Spearman's correlation once position is accounted for.
 

@@ -7,6 +7,7 @@ import pandas as pd
 from tabulate import tabulate
 
 from viewcurve.audience.kinds import Kind
+from viewcurve.evaluation import intervals
 from viewcurve.evaluation.scores import HEADLINE, Scores
 
 Row = dict[str, Any]
@@ -19,6 +20,10 @@ HEADINGS = {
     "srcc": "SRCC",
     "srcc_beyond_position": "Beyond position",
     "srcc_per_rater": "SRCC per rater",
+    "tau": "Tau",
+    "tau_per_rater": "Tau per rater",
+    "map_top15": "mAP top 15%",
+    "map_top50": "mAP top 50%",
     "pcc": "PCC",
     "mse": "MSE",
     "mae": "MAE",
@@ -29,6 +34,7 @@ HEADINGS = {
     "map": "MAP",
     "trapezoid_map": "Trapezoid mAP",
 }
+_DIFFERENCES = {"over_position": "Over position", "over_best": "Over the best"}
 _OVER: dict[Kind, str] = {
     "curve": "Means over the test videos",
     "clip": "Across the test clips",
@@ -54,15 +60,29 @@ def markdown(results: Sequence[Row]) -> str:
     sections = []
     for task in dict.fromkeys(line["task"] for line in results):
         rows = [line for line in results if line["task"] == task]
-        first, val = rows[0], f"val_{HEADLINE[rows[0]['kind']]}"
-        shown = [column for column in HEADINGS if column in first]
-        cells = [[line.get(column) for column in shown] for line in rows]
-        advice = f" Choose a run by its {HEADINGS[val]}." if val in shown else ""
+        first, headline = rows[0], HEADLINE[rows[0]["kind"]]
+        leading = [name for name in ("run", "features", f"val_{headline}") if name in first]
+        others = [name for name in HEADINGS if name in first and name not in (*leading, headline)]
+        differences = [
+            name for name in _DIFFERENCES if any(line.get(name) is not None for line in rows)
+        ]
+        standing = [
+            [*(line[name] for name in leading), ranged(line, headline)]
+            + [difference(line, name) for name in differences]
+            for line in rows
+        ]
+        rest = [
+            [line["run"], *(ranged(line, n) if f"{n}_low" in line else line.get(n) for n in others)]
+            for line in rows
+        ]
+        best = "".join(_best(line) for line in rows if line.get("is_best"))
         sections += [
             f"## {task}",
             f"{_OVER[first['kind']]}, of which there are {first['videos']} "
-            f"(test set {first['test_set']}).{advice}",
-            _tabulated(cells, [HEADINGS[column] for column in shown]),
+            f"(test set {first['test_set']}).{best}",
+            _tabulated(standing, [*leading, headline, *differences]),
+            legend(first["videos"]),
+            _tabulated(rest, ["run", *others]),
             *(_constant(line) for line in rows if line.get("constant_videos")),
             *([_no_positive(first)] if first.get("videos_with_no_positive") else []),
             *(_members(line) for line in rows if "members" in line),
@@ -72,15 +92,40 @@ def markdown(results: Sequence[Row]) -> str:
     return "\n\n".join(sections) + "\n"
 
 
-def _tabulated(cells: Sequence[Sequence[object]], headings: Sequence[str]) -> str:
-    formats = [".3g" if heading == HEADINGS["mse"] else ".3f" for heading in headings]
+def ranged(line: Row, name: str, form: str = ".3f") -> str:
+    """A figure, and in brackets its interval."""
+    if not (found := intervals.from_cells(line, name)):
+        return "none"
+    bounds = "" if found.low is None else f" ({found.low:{form}} to {found.high:{form}})"
+    return f"{found.value:{form}}{bounds}"
+
+
+def difference(line: Row, name: str) -> str:
+    found = intervals.from_cells(line, name)
+    return ranged(line, name, "+.3f") + " *" * abs(found.sign) if found else ""
+
+
+def legend(videos: int) -> str:
+    opening = "In brackets are 95% intervals, bootstrapped over the test videos."
+    if videos < intervals.ENOUGH_VIDEOS:
+        return f"{opening} With only {videos} they mean little: any difference may be noise."
+    return f"{opening} Differences are paired. Those with no * may be noise."
+
+
+def _best(line: Row) -> str:
+    return f" The best run, which the validation videos chose, is {line['run']}."
+
+
+def _tabulated(cells: Sequence[Sequence[object]], names: Sequence[str]) -> str:
+    formats = [".3g" if name == "mse" else ".3f" for name in names]
+    headings = [(HEADINGS | _DIFFERENCES).get(name, name) for name in names]
     return str(tabulate(cells, headings, "pipe", formats, missingval="none", disable_numparse=[0]))
 
 
 def _members(line: Row) -> str:
     shown = [column for column in HEADINGS if column in next(iter(line["members"].values()))]
     cells = [[name, *(scores[c] for c in shown)] for name, scores in line["members"].items()]
-    return _tabulated(cells, [f"Within {line['run']}", *(HEADINGS[column] for column in shown)])
+    return _tabulated(cells, [f"Within {line['run']}", *shown])
 
 
 def _constant(line: Row) -> str:

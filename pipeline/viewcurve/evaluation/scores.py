@@ -1,7 +1,6 @@
 """Score a table of held-out predictions, by the metrics of its kind of task."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,38 +9,31 @@ import pandas as pd
 from viewcurve import files
 from viewcurve.audience import columns, kinds
 from viewcurve.audience.kinds import Kind
-from viewcurve.evaluation import metrics, ranking
+from viewcurve.evaluation import intervals, metrics, ranking, segments
+from viewcurve.evaluation.intervals import Figure
 from viewcurve.evaluation.metrics import Metrics
-from viewcurve.spans import Array
+from viewcurve.spans import Array, Spans
 
 Scores = dict[str, Any]
 HEADLINE: dict[Kind, str] = {"curve": "srcc", "clip": "srcc", "shot": "map_at_10"}
 
-_ACROSS_CLIPS = {"srcc": metrics.srcc, "pcc": metrics.pcc, "mse": metrics.mse}
+# Beside the headline, those that benchmarks are ranked by.
+_WITH_INTERVAL = (
+    "srcc",
+    "srcc_beyond_position",
+    "srcc_per_rater",
+    "map_at_10",
+    "map",
+    "trapezoid_map",
+)
+_ACROSS_CLIPS = {"srcc": metrics.srcc, "tau": metrics.tau, "pcc": metrics.pcc, "mse": metrics.mse}
 _BY_CATEGORY = "trapezoid_map"  # as the highlight benchmarks have it
 _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")  # so that nothing reads a digest as a number
 
 
-@dataclass(frozen=True)
-class Figure:
-    """One metric of one run, ready to be taken on any choice of its videos."""
-
-    name: str
-    videos: list[str]  # in order of name; for shots, their films
-    on: Callable[[Array], float | None]  # from indices into `videos`, which may repeat
-
-
 def figure(held_out: pd.DataFrame, name: str | None = None) -> Figure:
     """By default the task's headline metric."""
-    kind = kinds.of(held_out)
-    name = name or HEADLINE[kind]
-    if kind != "clip":
-        each = per_video(held_out, Metrics())
-        return Figure(name, list(each.index), _averager(each, name))
-    clips = held_out.sort_values("video")
-    truth, predicted = clips[[columns.TARGET, "score"]].to_numpy().T
-    measure = _ACROSS_CLIPS[name]
-    return Figure(name, list(clips["video"]), lambda some: measure(truth[some], predicted[some]))
+    return _figures(held_out, Metrics())[name or HEADLINE[kinds.of(held_out)]]
 
 
 def per_video(held_out: pd.DataFrame, settings: Metrics) -> pd.DataFrame:
@@ -55,23 +47,28 @@ def per_video(held_out: pd.DataFrame, settings: Metrics) -> pd.DataFrame:
     return films[["category"]].first().join(table)
 
 
-def of_table(held_out: pd.DataFrame, settings: Metrics) -> Scores:
+def of_table(held_out: pd.DataFrame, settings: Metrics, with_intervals: bool = False) -> Scores:
     """For a table of spans with `target` and `score`, and perhaps single raters."""
     kind = kinds.of(held_out)
-    truth, predicted = _labelled(*held_out[[columns.TARGET, "score"]].to_numpy().T)
-    if kind == "clip":
-        figures = {name: measure(truth, predicted) for name, measure in _ACROSS_CLIPS.items()}
-        return figures | {"videos": len(truth)}
-    each = per_video(held_out, settings)
-    scores: Scores = {
-        name: _averager(each, name)(np.arange(len(each))) for name in each.columns.drop("category")
-    }
-    scores["videos"] = len(each)
+    figures = _figures(held_out, settings)
+    everyone = np.arange(len(figures[HEADLINE[kind]].videos))
+    scores: Scores = {}
+    for name, figure in figures.items():
+        if with_intervals and name in _WITH_INTERVAL:
+            scores |= intervals.cells(name, intervals.bootstrap(figure).interval())
+        else:
+            scores[name] = figure.on(everyone)
+    scores["videos"] = len(everyone)
     if kind == "curve":
-        scores["constant_videos"] = int(each["srcc"].isna().sum())
-        scores["pooled"] = _of_curve(truth, predicted, settings)
-    else:
-        scores["videos_with_no_positive"] = int((each["map"] == 0).sum())
+        scores["constant_videos"] = sum(
+            figures["srcc"].on(one) is None for one in everyone[:, None]
+        )
+        pooled = _labelled(*held_out[[columns.TARGET, "score"]].to_numpy().T)
+        scores["pooled"] = _of_curve(*pooled, settings)
+    elif kind == "shot":
+        scores["videos_with_no_positive"] = sum(
+            figures["map"].on(one) == 0 for one in everyone[:, None]
+        )
     if members := columns.members(held_out):
         alone = held_out.drop(columns=list(members.values()))
         scores["members"] = {
@@ -83,7 +80,9 @@ def of_table(held_out: pd.DataFrame, settings: Metrics) -> Scores:
 
 def by_part(held_out: pd.DataFrame, settings: Metrics, left_out: int = 0) -> dict[str, Scores]:
     """`left_out` counts the videos that could not be decoded."""
-    parts = {part: of_table(rows, settings) for part, rows in held_out.groupby("part")}
+    parts = {
+        part: of_table(rows, settings, part == "test") for part, rows in held_out.groupby("part")
+    }
     parts["test"] |= {
         "test_set": digest(held_out[held_out["part"] == "test"]),
         "left_out": left_out,
@@ -109,15 +108,33 @@ def of_curves(pairs: Sequence[tuple[Array, Array]], settings: Metrics) -> Scores
     return {name: _mean(scores[name] for scores in each) for name in each[0]}
 
 
+def _figures(held_out: pd.DataFrame, settings: Metrics) -> dict[str, Figure]:
+    if kinds.of(held_out) != "clip":
+        each = per_video(held_out, settings)
+        names = each.columns.drop("category")
+        return {name: Figure(name, list(each.index), _averager(each, name)) for name in names}
+    clips = held_out.dropna(subset=columns.TARGET).sort_values("video")
+    truth, predicted = clips[[columns.TARGET, "score"]].to_numpy().T
+
+    def across(name: str) -> Callable[[Array], float | None]:
+        return lambda some: _ACROSS_CLIPS[name](truth[some], predicted[some])
+
+    return {name: Figure(name, list(clips["video"]), across(name)) for name in _ACROSS_CLIPS}
+
+
 def _of_video(rows: pd.DataFrame, settings: Metrics) -> Scores:
-    predicted = rows["score"].to_numpy()
-    scores = _of_curve(*_labelled(rows[columns.TARGET].to_numpy(), predicted), settings)
+    truth, predicted = rows[[columns.TARGET, "score"]].to_numpy().T
+    scores = _of_curve(*_labelled(truth, predicted), settings)
+    scores["tau"] = metrics.tau(*_labelled(truth, predicted))
+    of_segments = segments.means(Spans.of(rows), truth, predicted)
+    for percent in (15, 50):
+        scores[f"map_top{percent}"] = segments.top_precision(*of_segments, percent)
     given = [columns.TARGET, "score", columns.POSITION, columns.TREND]
     scores["srcc_beyond_position"] = metrics.partial_srcc(*rows[given].dropna().to_numpy().T)
     if raters := columns.raters(rows):
-        scores["srcc_per_rater"] = _mean(
-            metrics.srcc(*_labelled(rows[rater].to_numpy(), predicted)) for rater in raters
-        )
+        pairs = [_labelled(rows[rater].to_numpy(), predicted) for rater in raters]
+        scores["srcc_per_rater"] = _mean(metrics.srcc(*pair) for pair in pairs)
+        scores["tau_per_rater"] = _mean(metrics.tau(*pair) for pair in pairs)
     return scores
 
 

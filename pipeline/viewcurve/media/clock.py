@@ -81,7 +81,7 @@ class Clock:
     def pts_at(self, times_s: NDArray[Any]) -> NDArray[np.int64]:
         """The picture on screen at each time (the first, before there is one)."""
         started = np.searchsorted(self.seconds(self.shown_pts), times_s + EPSILON_S)
-        return self.shown_pts[np.maximum(started - 1, 0)]
+        return np.asarray(self.shown_pts[np.maximum(started - 1, 0)])
 
 
 def read(path: Path) -> Clock:

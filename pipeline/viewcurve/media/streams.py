@@ -83,7 +83,7 @@ def _seen(clock: Clock, wanted: list[Stream], threads: int) -> Iterator[_Arrival
     else:
         return
 
-    shot_start_s, differences = 0.0, []
+    shot_start_s, differences = 0.0, list[float]()
     for shown, change in source:
         start_s, end_s = round(shown.start_s, 6), round(min(shown.end_s, clock.length_s), 6)
         is_cut = bool(change and change.is_cut and start_s < end_s)

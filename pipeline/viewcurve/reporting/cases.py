@@ -5,7 +5,7 @@ import pandas as pd
 
 from viewcurve import paths
 from viewcurve.audience import columns, kinds
-from viewcurve.evaluation.scores import Figure
+from viewcurve.evaluation.intervals import Figure
 from viewcurve.reporting import page
 from viewcurve.reporting.page import Json
 from viewcurve.spans import Curve, Spans

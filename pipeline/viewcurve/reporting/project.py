@@ -1,23 +1,15 @@
 """The project's page, from what its stages left in the working directory."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
-from viewcurve import files, params, paths, runs, trained
-from viewcurve.audience.targets import Target
-from viewcurve.errors import InputError
+from viewcurve import files, paths, runs, standings, trained
 from viewcurve.evaluation import intervals, results, scores
-from viewcurve.evaluation.intervals import Bootstrap
-from viewcurve.evaluation.metrics import Metrics
 from viewcurve.models.position import Position
 from viewcurve.reporting import cases, page
 from viewcurve.reporting.page import Json
-from viewcurve.training import Experiment
-
-_BASELINE = "(position)"  # in results.csv, for a task with no such run of its own
 
 
 def write(out: Path) -> None:
@@ -41,31 +33,17 @@ def _task(name: str, rows: pd.DataFrame) -> Json:
     headline = scores.HEADLINE[kind]
     saved = {run: paths.RUNS / run / runs.MANIFEST for run in names}
     manifests = {run: files.read_json(path) for run, path in saved.items() if path.exists()}
-    baseline = next(
-        (run for run in manifests if manifests[run]["model"] == Position.kind), _BASELINE
-    )
-    best = baseline
-    with suppress(InputError):  # no run takes picture or sound
-        best = trained.best(rows, name)
+    baseline = rows["run"][rows["model"] == Position.kind].iloc[0]
+    best = rows["run"][rows["is_best"]].iloc[0]
 
     tested = cases.Cases(_test_rows(name, baseline))
-    resampled: dict[str, Bootstrap] = {}
     for run in names:  # one at a time: each holds every test second
         held_out = tested.baseline if run == baseline else _test_rows(name, run)
-        figure = scores.figure(held_out)
-        resampled[run] = intervals.bootstrap(figure)
-        tested.add(run, held_out, figure)
+        tested.add(run, held_out, scores.figure(held_out))
 
-    def against(other: str, run: str) -> intervals.Interval | None:
-        return None if run == other else (resampled[run] - resampled[other]).interval()
-
-    lines: list[Json] = [
-        line
-        | {
-            "test": resampled[line["run"]].interval(),
-            "over_position": against(baseline, line["run"]),
-            "over_best": against(best, line["run"]),
-        }
+    ranged = {"test": headline, "over_position": "over_position", "over_best": "over_best"}
+    lines: list[results.Row] = [
+        line | {key: intervals.from_cells(line, column) for key, column in ranged.items()}
         for line in _records(rows)
     ]
     ends = [end for line in lines if line["test"] for end in (line[headline], line["test"].low)]
@@ -77,7 +55,7 @@ def _task(name: str, rows: pd.DataFrame) -> Json:
         "headline": headline,
         "others": [name for name in results.HEADINGS if name in filled and name not in shown],
         "lowest": min([0, *filter(None, ends)]),
-        "count": len(resampled[best].videos),
+        "count": lines[0]["videos"],
         "runs": lines,
         "best": lines[names.index(best)],
         "baseline": lines[names.index(baseline)],
@@ -93,11 +71,7 @@ def _task(name: str, rows: pd.DataFrame) -> Json:
 
 
 def _test_rows(task: str, run: str) -> pd.DataFrame:
-    if run != _BASELINE:
-        return pd.read_parquet(paths.predictions(run), filters=[("part", "==", "test")])
-    experiment = Experiment.of_task(task, {})
-    target, metrics = params.read(f"tasks.{task}.target", Target), params.read("metrics", Metrics)
-    return experiment.held_out(experiment.train(Position(), [], target, metrics), ["test"])
+    return standings.held_out(task, run).query("part == 'test'").reset_index(drop=True)
 
 
 def _training(manifests: dict[str, Json]) -> Iterator[Json]:

@@ -1,4 +1,4 @@
-"""An expert is a ridge regression on one view. Experts differ in the columns that they make of it."""
+"""An expert is a ridge regression on one view. They differ in the columns that they make of it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

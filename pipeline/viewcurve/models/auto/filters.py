@@ -8,10 +8,13 @@ from scipy import linalg, ndimage
 from viewcurve.spans import Array
 
 
-def of_scores(ordered: bool) -> list[Callable[[Array, Array], Array]]:
+Filter = Callable[[Array, Array], Array]
+
+
+def of_scores(ordered: bool) -> list[Filter]:
     """The forms in which the blend may take an expert's scores, given each step's keys."""
-    anyhow = [lambda scores, _: scores, attended]
-    in_time = [
+    anyhow: list[Filter] = [lambda scores, _: scores, attended]
+    in_time: list[Filter] = [
         lambda scores, keys: blurred(attended(scores, keys), 1),
         lambda scores, _: blurred(scores, 2),
     ]

@@ -1,0 +1,53 @@
+"""A project's params and predictions as a commit or experiment has them, with no checkout."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+
+from viewcurve import params, paths
+from viewcurve.errors import InputError
+
+WORKSPACE = "workspace"  # DVC's name for the files as they are now
+
+
+class Revision:
+    def __init__(self, root: Path, name: str) -> None:
+        from dvc.api import DVCFileSystem
+        from dvc.scm import SCMError
+
+        self._root, self._name = root, name
+        try:
+            self._files = None if name == WORKSPACE else DVCFileSystem(str(root), rev=name)
+            self.params = params.parse(self._read(params.FILE), f"{params.FILE} of {name}")
+        except SCMError:
+            raise InputError(
+                f"There is no commit or experiment '{name}'. `git log` and `dvc exp list -A` show "
+                "those that there are."
+            ) from None
+        self.runs = [run for part in ("runs", "ensembles") for run in self.params.get(part) or ()]
+        if not self.runs:
+            raise InputError(f"{params.FILE} of {name} has no runs. Name another revision.")
+
+    def predictions(self, run: str) -> pd.DataFrame | None:
+        """For the test videos. None if the revision has no such run."""
+        if run not in self.runs:
+            return None
+        content = io.BytesIO(self._read(paths.predictions(run)))
+        return pd.read_parquet(content, filters=[("part", "==", "test")])
+
+    def _read(self, path: Path) -> bytes:
+        from dvc.exceptions import DvcException
+
+        try:
+            if self._files is None:
+                return (self._root / path).read_bytes()
+            return bytes(self._files.read_bytes(path.as_posix()))
+        except (FileNotFoundError, DvcException):
+            cure = (
+                "Run `dvc repro`."
+                if self._name == WORKSPACE
+                else "A commit needs the dvc.lock that `dvc repro` wrote, and the files that it "
+                "lists must be in DVC's cache or remote."
+            )
+            raise InputError(f"{self._name} has no {path.as_posix()}. {cure}") from None
