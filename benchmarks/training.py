@@ -13,7 +13,7 @@ from viewcurve.models import layers, networks, recurrent
 _WIDTHS = (1536, 26)
 
 
-def step_s(name: str, lstm: Callable[[int], Any]) -> float:
+def step_s(name: str, dtype: str, lstm: Callable[[int, str], Any]) -> float:
     random = np.random.default_rng(0)
     clips = [
         recurrent.Clip([random.normal(size=(300, n)) for n in _WIDTHS], random.normal(size=300))
@@ -21,7 +21,7 @@ def step_s(name: str, lstm: Callable[[int], Any]) -> float:
     ]
     batch = recurrent.padded(clips, 300)
     backend.seed(0)
-    step = recurrent.trainer(networks.build("high_fusion", _WIDTHS, 512, 512, lstm), 5e-4)
+    step = recurrent.trainer(networks.build("high_fusion", _WIDTHS, 512, 512, dtype, lstm), 5e-4)
     times = []
     for _ in range(6):
         started = time.perf_counter()
@@ -34,8 +34,13 @@ def step_s(name: str, lstm: Callable[[int], Any]) -> float:
 
 def main() -> None:
     print(f"on {backend.device()}")
-    stock = step_s("stock Keras", lambda units: keras.layers.LSTM(units, return_sequences=True))
-    print(f"speed: {stock / step_s('viewcurve', layers.lstm):.2f}x stock Keras")
+    stock = step_s(
+        "stock Keras", "float32", lambda n, _: keras.layers.LSTM(n, return_sequences=True)
+    )
+    for dtype in sorted({"float32", recurrent.HighFusion().training_dtype()}):
+        print(
+            f"speed: {stock / step_s(f'viewcurve in {dtype}', dtype, layers.lstm):.2f}x stock Keras"
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,15 +17,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewcurve import console
+from viewcurve import console, hardware
 from viewcurve.errors import InputError
 
 __all__ = [
-    "Device",
     "device",
+    "graph_of_one",
     "hub",
     "inference",
     "keras",
+    "minds_shapes",
     "padded_length",
     "saved_model",
     "seed",
@@ -80,44 +80,23 @@ with _start_up_chatter_dropped():
         raise InputError(f"Keras is set to run on {_NAME}. Set KERAS_BACKEND to tensorflow or jax.")
 
 
-@dataclass(frozen=True)
-class Device:
-    name: str
-    is_gpu: bool
-    fastest_dtype: str
-
-    def __str__(self) -> str:
-        return f"{self.name} with {_NAME}"
-
-
 @cache
-def device() -> Device:
+def device() -> hardware.Device:
     if not _GPUS:
-        if Path("/proc/driver/nvidia").exists() and "CUDA_VISIBLE_DEVICES" not in os.environ:
+        if hardware.may_have_gpu():
             console.say(
                 f"There is an NVIDIA driver, but {_NAME} finds no GPU. Install viewcurve's gpu "
                 "extra; TF_CPP_MIN_LOG_LEVEL=0 shows what is missing."
             )
-        cpuinfo = Path("/proc/cpuinfo")
-        flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+        # Only oneDNN uses the instructions for bfloat16.
         onednn = _NAME == "tensorflow" and os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
-        return cpu(flags, onednn)
+        return hardware.cpu(_NAME, hardware.cpu_flags() if onednn else set())
     if _NAME == "jax":
         capability = getattr(_GPUS[0], "compute_capability", "0")
-        return gpu(_GPUS[0].device_kind, int(capability.split(".")[0]))
+        return hardware.gpu(_NAME, _GPUS[0].device_kind, int(capability.split(".")[0]))
     details = tf.config.experimental.get_device_details(_GPUS[0])
-    return gpu(details.get("device_name", "GPU"), details.get("compute_capability", (0,))[0])
-
-
-def cpu(flags: set[str], onednn: bool) -> Device:
-    """bfloat16 is quicker only with instructions for it, and only oneDNN uses those."""
-    quicker = onednn and bool(flags & {"avx512_bf16", "amx_bf16"})
-    return Device("the CPU", False, "bfloat16" if quicker else "float32")
-
-
-def gpu(name: str, generation: int) -> Device:
-    """float16 is quicker with tensor cores, which came with compute capability 7."""
-    return Device(f"the GPU ({name})", True, "float16" if generation >= 7 else "float32")
+    generation = details.get("compute_capability", (0,))[0]
+    return hardware.gpu(_NAME, details.get("device_name", "GPU"), generation)
 
 
 def seed(value: int) -> None:
@@ -127,9 +106,14 @@ def seed(value: int) -> None:
         tf.config.experimental.enable_op_determinism()
 
 
+def minds_shapes() -> bool:
+    """JAX compiles, and a GPU tunes, anew for each shape."""
+    return _NAME == "jax" or bool(_GPUS)
+
+
 def padded_length(length: int) -> int:
-    """What to pad an axis to. JAX compiles, and a GPU tunes, anew for each shape."""
-    return 1 << (length - 1).bit_length() if _NAME == "jax" or _GPUS else length
+    """What to pad an axis to, so that there are few shapes."""
+    return 1 << (length - 1).bit_length() if minds_shapes() else length
 
 
 def inference(model: Any) -> Callable[[list[NDArray[Any]]], NDArray[Any]]:
@@ -147,6 +131,14 @@ def inference(model: Any) -> Callable[[list[NDArray[Any]]], NDArray[Any]]:
             raise InputError(f"Out of memory on {device()}. Lower VIEWCURVE_BATCH_SIZE.") from None
 
     return call
+
+
+def graph_of_one(model: Any) -> Any:
+    """The model as a TensorFlow graph on a batch of one, for another runtime to take over."""
+    if _NAME != "tensorflow":
+        raise InputError(f"Keras is set to run on {_NAME}. Say so with KERAS_BACKEND={_NAME}.")
+    signature = [tf.TensorSpec((1, *spec.shape[1:]), spec.dtype) for spec in _signature(model)]
+    return tf.function(model, autograph=False).get_concrete_function(signature)
 
 
 def training(model: Any) -> Callable[[list[NDArray[Any]], NDArray[Any], NDArray[Any]], float]:

@@ -45,9 +45,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def digest_file(path: Path) -> str:
+def digest_file(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def digest_json(value: object) -> str:

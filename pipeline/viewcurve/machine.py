@@ -31,6 +31,13 @@ def patience_s() -> int:
     return _count("VIEWCURVE_PATIENCE_S") or 120
 
 
+def allows_openvino() -> bool:
+    runtime = os.environ.get("VIEWCURVE_RUNTIME")
+    if runtime and runtime != "keras":
+        raise InputError(f"VIEWCURVE_RUNTIME is '{runtime}'. Set it to keras, or unset it.")
+    return not runtime and os.environ.get("KERAS_BACKEND", "tensorflow") == "tensorflow"
+
+
 def ray_address() -> str | None:
     return os.environ.get("VIEWCURVE_RAY") or None
 

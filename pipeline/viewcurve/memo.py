@@ -28,8 +28,8 @@ def of(path: Path, question: str, answer: Callable[[Path], Any]) -> Any:
     return found
 
 
-def digest(path: Path) -> str:
-    return str(of(path, "sha256", files.digest_file))
+def digest(path: Path, algorithm: str = "sha256") -> str:
+    return str(of(path, algorithm, lambda file: files.digest_file(file, algorithm)))
 
 
 def _state(path: Path) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 from viewcurve import files, paths
 from viewcurve.features.base import Caption
 from viewcurve.features.networks import checkpoints
-from viewcurve.features.pretrained import Function, Pretrained
+from viewcurve.features.pretrained import Compile, Graph, Pretrained
+from viewcurve.features.runtimes.in_keras import Function
 from viewcurve.features.weights import HuggingFace, Local, Weights
 from viewcurve.spans import Array
 
@@ -50,18 +51,20 @@ class MiniLm(OfCaption):
     def cost(self) -> tuple[float, str]:
         return 0.011, "token"
 
-    def function(self, path: Path, dtype: str) -> Function:
-        from viewcurve import backend
-        from viewcurve.features.networks import minilm
-        from viewcurve.features.networks.units import Checkpoint
+    def function(self, path: Path, compiled: Compile) -> Function:
+        def graph(dtype: str) -> Graph:
+            from viewcurve.backend import keras
+            from viewcurve.features.networks import minilm
+            from viewcurve.features.networks.units import Checkpoint
 
-        tokenizer = _tokenizer()
-        ids = backend.keras.Input((None,), dtype="int32")
-        network = self.compiled(ids, minilm.build(Checkpoint(checkpoints.read(path), dtype), ids))
+            ids = keras.Input((None,), dtype="int32")
+            return ids, minilm.build(Checkpoint(checkpoints.read(path), dtype), ids)
+
+        tokenizer, network = _tokenizer(), compiled(graph)
 
         def function(captions: Array) -> Array:
             rows = [tokenizer.encode(str(caption)).ids for caption in captions]
-            length = backend.padded_length(max(map(len, rows)))
+            length = 1 << (max(map(len, rows)) - 1).bit_length()  # so that there are few shapes
             return network(np.array([row + [0] * (length - len(row)) for row in rows], np.int32))
 
         return function
@@ -72,6 +75,7 @@ class TextCnn(OfCaption):
 
     name: ClassVar[str] = "text_cnn"
     revision: ClassVar[int] = 1
+    suits_openvino: ClassVar[bool] = False  # it is too small to gain
 
     @property
     def width(self) -> int:
@@ -91,11 +95,11 @@ class TextCnn(OfCaption):
     def cost(self) -> tuple[float, str]:
         return 0.00012, "word"
 
-    def function(self, path: Path, dtype: str) -> Function:
+    def function(self, path: Path, compiled: Compile) -> Function:
         from viewcurve.features.networks import text_cnn
 
         trained = text_cnn.TextCnn.load(path)
-        network = self.compiled(trained.model.input, trained.model.output)
+        network = compiled(lambda _: (trained.model.input, trained.model.output))
         return lambda captions: network(trained.ids(map(str, captions)))
 
 

@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import ClassVar, Literal, Self
@@ -12,7 +13,8 @@ from pydantic import model_validator
 
 from viewcurve.features.backbones import BACKBONES, Backbone
 from viewcurve.features.networks import checkpoints
-from viewcurve.features.pretrained import Function, Pretrained
+from viewcurve.features.pretrained import Compile, Graph, Pretrained
+from viewcurve.features.runtimes.in_keras import Function
 from viewcurve.features.weights import Weights
 from viewcurve.media.streams import Pictures, Timed
 
@@ -52,7 +54,10 @@ class Embedding(Pretrained):
     def cost(self) -> tuple[float, str]:
         return self.backbone.gmac, "clip" if self.backbone.clip > 1 else "picture"
 
-    def function(self, path: Path, dtype: str) -> Function:
+    def function(self, path: Path, compiled: Compile) -> Function:
+        return compiled(partial(self._graph, path))
+
+    def _graph(self, path: Path, dtype: str) -> Graph:
         from viewcurve.backend import keras
         from viewcurve.features.networks import applications
         from viewcurve.features.networks.units import Checkpoint
@@ -63,13 +68,11 @@ class Embedding(Pretrained):
         mean, std = np.array(row.mean), np.array(row.std)
         scaled = keras.layers.Rescaling((1 / 255 / std).tolist(), (-mean / std).tolist())(pictures)
         if row.network[0].isupper():
-            return self.compiled(
-                pictures, applications.build(row.network, path, dtype, scaled, logits)
-            )
+            return pictures, applications.build(row.network, path, dtype, scaled, logits)
         weights = Checkpoint(checkpoints.read(path), dtype)
         definition = importlib.import_module(f"viewcurve.features.networks.{row.network}")
         vectors = definition.build(weights, scaled)
-        return self.compiled(pictures, weights.classifier(vectors) if logits else vectors)
+        return pictures, weights.classifier(vectors) if logits else vectors
 
 
 class OfPictures(Embedding):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import ClassVar
@@ -12,7 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from viewcurve.features.networks import checkpoints
-from viewcurve.features.pretrained import Function, Pretrained
+from viewcurve.features.pretrained import Compile, Graph, Pretrained
+from viewcurve.features.runtimes.in_keras import Function
 from viewcurve.features.weights import Archive, HuggingFace, Weights
 from viewcurve.media.sound import RATE_HZ
 from viewcurve.media.streams import Sound, Timed
@@ -65,13 +66,17 @@ class NSynth(OfFragments):
         mu_law = np.sign(whole) * np.log1p(255 * np.abs(whole)) / np.log(256)
         return np.asarray(np.floor(128 * mu_law) / 128)
 
-    def function(self, path: Path, dtype: str) -> Function:
-        from viewcurve.backend import keras
-        from viewcurve.features.networks import nsynth
-
+    def function(self, path: Path, compiled: Compile) -> Function:
         steps = self.fragment_s * RATE_HZ // self.hop
-        samples = keras.Input((steps * self.hop, 1))
-        network = self.compiled(samples, nsynth.build(nsynth.read(path, dtype), samples, self.hop))
+
+        def graph(dtype: str) -> Graph:
+            from viewcurve.backend import keras
+            from viewcurve.features.networks import nsynth
+
+            samples = keras.Input((steps * self.hop, 1))
+            return samples, nsynth.build(nsynth.read(path, dtype), samples, self.hop)
+
+        network = compiled(graph)
         # A step belongs to the second that its middle is in.
         seconds = (np.arange(steps) + 0.5) * self.hop // RATE_HZ
         within = seconds == np.arange(self.fragment_s)[:, None]
@@ -107,15 +112,17 @@ class WhisperTiny(OfFragments):
         levels = np.log10(np.maximum(power @ _mel_filters(), 1e-10))
         return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4)
 
-    def function(self, path: Path, dtype: str) -> Function:
+    def function(self, path: Path, compiled: Compile) -> Function:
+        return compiled(partial(self._graph, path))
+
+    def _graph(self, path: Path, dtype: str) -> Graph:
         from viewcurve.backend import keras
         from viewcurve.features.networks import whisper
         from viewcurve.features.networks.units import Checkpoint
 
         spectrogram = keras.Input((self.fragment_s * RATE_HZ // _STEP, _MELS))
         steps = whisper.build(Checkpoint(checkpoints.read(path), dtype), spectrogram)
-        seconds = keras.layers.AveragePooling1D(RATE_HZ // _STEP // 2)(steps)
-        return self.compiled(spectrogram, seconds)
+        return spectrogram, keras.layers.AveragePooling1D(RATE_HZ // _STEP // 2)(steps)
 
 
 _WINDOW, _STEP, _MELS = 400, 160, 80

@@ -15,12 +15,15 @@ from viewcurve.errors import InputError
 from viewcurve.features.backbones import BACKBONES, UNIT, Backbone
 from viewcurve.features.base import Precision
 from viewcurve.features.embedding import OfPictures
-from viewcurve.features.pretrained import Function
+from viewcurve.features.pretrained import Compile
+from viewcurve.features.runtimes import in_keras
+from viewcurve.features.runtimes.in_keras import Function
 from viewcurve.features.weights import Hub, Weights
 
 
 class SavedModel(OfPictures):
     has_sixteen_bits: ClassVar[bool] = False
+    suits_openvino: ClassVar[bool] = False
 
     @property
     def published(self) -> Weights:
@@ -55,7 +58,7 @@ class SavedModel(OfPictures):
             f"it, copy it to FOLDER/{sha256} and set VIEWCURVE_WEIGHTS=FOLDER."
         )
 
-    def function(self, path: Path, dtype: str) -> Function:
+    def function(self, path: Path, compiled: Compile) -> Function:
         from viewcurve import backend
 
         model, size = backend.saved_model(path), self.backbone.size
@@ -64,7 +67,7 @@ class SavedModel(OfPictures):
             return model(pictures / np.float32(255)).reshape(len(pictures), -1)
 
         self.check_width(function(np.zeros((1, size, size, 3), np.uint8)).shape[1])
-        return function
+        return in_keras.in_turn(function)
 
 
 KINDS = [

@@ -5,23 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from threading import Semaphore
 from typing import Any, ClassVar
 
-import numpy as np
 from safetensors import SafetensorError
 
-from viewcurve import console, machine
+from viewcurve import console, files, hardware, machine
 from viewcurve.errors import InputError
 from viewcurve.features.base import Extractor, Precision
+from viewcurve.features.runtimes import in_keras, in_openvino
+from viewcurve.features.runtimes.in_keras import Function
 from viewcurve.features.weights import Local, Weights
 from viewcurve.spans import Array
 
-Function = Callable[[Array], Array]
+Graph = tuple[Any, Any]  # a Keras input, and the tensor that is made of it
+Compile = Callable[[Callable[[str], Graph]], Function]  # takes what builds a graph in a dtype
 _IN_RUN = "weights"
-
-# Two calls at once fill each other's gaps. More would only cost memory.
-_CALLS = Semaphore(2)
 
 
 @dataclass(frozen=True)
@@ -31,13 +29,13 @@ class Loaded:
     batch_size: int
 
     def __call__(self, batch: Array) -> Array:
-        with _CALLS:
-            return self.function(batch)
+        return self.function(batch)
 
 
 class Pretrained(Extractor):
     heft: ClassVar[int] = 1  # how many pictures of a batch one input counts as
     has_sixteen_bits: ClassVar[bool] = True
+    suits_openvino: ClassVar[bool] = True
 
     weights: str | None = None  # a file or folder to take in place of the published one
 
@@ -51,8 +49,11 @@ class Pretrained(Extractor):
         """Billions of multiply-adds, and what they are spent on."""
 
     @abstractmethod
-    def function(self, path: Path, dtype: str) -> Function:
-        """The network with the weights at `path`: from stacked inputs to float32."""
+    def function(self, path: Path, compiled: Compile) -> Function:
+        """The network with the weights at `path`: from stacked inputs to float32.
+
+        Keras is imported only within what is given to `compiled`, which may not need to call it.
+        """
 
     @property
     def source(self) -> Weights:
@@ -89,21 +90,6 @@ class Pretrained(Extractor):
                 return path
         raise InputError(f"{run} lacks the weights of {cls.name}. Copy the whole folder again.")
 
-    def compiled(self, inputs: Any, outputs: Any) -> Function:
-        """The Keras graph between two tensors."""
-        from viewcurve import backend
-
-        self.check_width(outputs.shape[-1])
-        keras = backend.keras
-        graph = backend.inference(keras.Model([inputs], keras.ops.cast(outputs, "float32")))
-
-        def function(batch: Array) -> Array:
-            missing = backend.padded_length(len(batch)) - len(batch)
-            padded = np.concatenate([batch, batch[:1].repeat(missing, 0)]) if missing else batch
-            return graph([padded])[: len(batch)]
-
-        return function
-
     def check_width(self, width: int) -> None:
         if width != self.width:
             raise ValueError(f"it gives {width} numbers, not {self.width}")
@@ -112,19 +98,43 @@ class Pretrained(Extractor):
 @cache
 def _loaded(extractor: Pretrained, sha256: str, dtype: str | None) -> Loaded:
     path = extractor.source.checked()  # before Keras, so that missing weights are a quick error
-
-    from viewcurve import backend
-
-    device = backend.device()
+    device = _device(extractor)
     dtype = dtype or device.fastest_dtype
     console.say(f"{extractor.name}: on {device}, in {dtype}")
+    is_openvino = device == in_openvino.device()
+    pictures = machine.batch_size() or (64 if device.is_gpu else 32 if is_openvino else 16)
+    batch_size = max(pictures // extractor.heft, 2 * machine.cores() if is_openvino else 1)
+
+    def model(build: Callable[[str], Graph], dtype: str) -> Any:
+        from viewcurve.backend import keras
+
+        given, made = build(dtype)
+        extractor.check_width(made.shape[-1])
+        return keras.Model([given], keras.ops.cast(made, "float32"))
+
+    def compiled(build: Callable[[str], Graph]) -> Function:
+        if not is_openvino:
+            return in_keras.compiled(model(build, dtype), batch_size)
+        settings = files.digest_json([extractor.model_dump(exclude={"weights", "frames"}), sha256])
+        identity = f"{extractor.name}-{settings[:32]}"
+        return in_openvino.compiled(identity, lambda: model(build, "float32"), dtype)
+
     try:
-        function = extractor.function(path, dtype)
+        return Loaded(extractor.function(path, compiled), dtype, batch_size)
     except (KeyError, ValueError, OSError, SafetensorError) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
         raise InputError(
             f"{path} does not hold weights for {extractor.name}: {reason.rstrip('.')}. "
             "docs/weights.md says what each extractor takes."
         ) from None
-    pictures = machine.batch_size() or (64 if device.is_gpu else 16)
-    return Loaded(function, dtype, max(1, pictures // extractor.heft))
+
+
+def _device(extractor: Pretrained) -> hardware.Device:
+    """A GPU if Keras finds one, and else the CPU in its quickest runtime."""
+    converts = machine.allows_openvino() and extractor.suits_openvino and in_openvino.is_installed()
+    if hardware.may_have_gpu() or not converts:
+        from viewcurve import backend
+
+        if backend.device().is_gpu or not converts:
+            return backend.device()
+    return in_openvino.device()

@@ -1,6 +1,5 @@
 """Where weights come from. Each kind of source is downloaded once, or read from a folder."""
 
-import hashlib
 import shutil
 import tarfile
 import tempfile
@@ -54,9 +53,8 @@ class Weights:
     def checked(self) -> Path:
         path = self.path()
         if self.checksum:
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "md5" if len(self.checksum) == 32 else "sha256")
-            if not digest.hexdigest().startswith(self.checksum):
+            algorithm = "md5" if len(self.checksum) == 32 else "sha256"
+            if not memo.digest(path, algorithm).startswith(self.checksum):
                 raise InputError(
                     f"{path} is damaged, or is not the published file (checksum {self.checksum}). "
                     f"Delete it and try again. Or: {self.by_hand}"

@@ -9,16 +9,17 @@ ops = keras.ops
 Tensor = Any
 
 
-def context_gate(x: Tensor) -> Tensor:
+def context_gate(x: Tensor, dtype: str = "float32") -> Tensor:
     """sigmoid(Wx + b) * x"""
-    return keras.layers.Dense(x.shape[-1], activation="sigmoid")(x) * x
+    gate = keras.layers.Dense(x.shape[-1], activation="sigmoid", dtype=dtype)(x)
+    return keras.layers.Multiply(dtype=dtype)([gate, x])
 
 
-def lstm(units: int) -> Any:
+def lstm(units: int, dtype: str) -> Any:
     """Keras's own layer where cuDNN runs it, else ours. Either takes the other's weights."""
     if backend.device().is_gpu:
         return keras.layers.LSTM(units, return_sequences=True)
-    return HoistedLSTM(units)
+    return HoistedLSTM(units, dtype)
 
 
 class HoistedLSTM(keras.layers.Layer):  # type: ignore[misc]
@@ -26,10 +27,12 @@ class HoistedLSTM(keras.layers.Layer):  # type: ignore[misc]
 
     The input projection and both weight gradients are single large products over all steps, where
     the stock layer has a small one for each step, which a CPU does at a fraction of its speed.
+    Only the projection takes the `dtype`. In the time loop, rounding would add up.
     """
 
-    def __init__(self, units: int) -> None:
-        super().__init__()
+    def __init__(self, units: int, dtype: str) -> None:
+        super().__init__(autocast=False)
+        self._quick = keras.DTypePolicy(dtype).compute_dtype
         self.cell = keras.layers.LSTMCell(units)  # for its weights and how they start
 
     def build(self, input_shape: tuple[int, ...]) -> None:
@@ -39,8 +42,10 @@ class HoistedLSTM(keras.layers.Layer):  # type: ignore[misc]
         return (*input_shape[:-1], self.cell.units)
 
     def call(self, sequences: Tensor) -> Tensor:
-        projected = ops.matmul(ops.swapaxes(sequences, 0, 1), self.cell.kernel) + self.cell.bias
-        hidden = _recurrence(projected, ops.convert_to_tensor(self.cell.recurrent_kernel))
+        steps = ops.swapaxes(ops.cast(sequences, self._quick), 0, 1)
+        projected = ops.cast(ops.matmul(steps, ops.cast(self.cell.kernel, self._quick)), "float32")
+        kernel = ops.convert_to_tensor(self.cell.recurrent_kernel)
+        hidden = _recurrence(projected + self.cell.bias, kernel)
         return ops.swapaxes(hidden, 0, 1)
 
 

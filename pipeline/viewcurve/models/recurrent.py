@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -43,16 +43,18 @@ class Lstm(Model):
     clip_s: float = Field(300, gt=0)
     max_epochs: int = Field(100, ge=1)
     patience: int = Field(10, ge=1)
+    precision: Literal["fast", "exact"] = "fast"  # of training; a run predicts in float32
     seed: int = Field(0, ge=0, lt=2**32)
 
     def fit(self, lesson: Lesson) -> Fitted:
         from viewcurve import backend
 
-        console.say(f"{self.kind}: on {backend.device()}, in float32")
+        dtype = self.training_dtype()
+        console.say(f"{self.kind}: on {backend.device()}, in {dtype}")
         arrays = scaling.fit(episode.load() for episode in lesson.train)
 
         backend.seed(self.seed)
-        network = self._network(arrays)
+        network = self._network(arrays, dtype)
         step, predict = trainer(network, self.learning_rate), _predictor(network, arrays)
         random = np.random.default_rng(self.seed)
 
@@ -81,14 +83,21 @@ class Lstm(Model):
         return Fitted(arrays, {"best_epoch": best_epoch + 1, "history": history})
 
     def predictor(self, arrays: Arrays) -> Predictor:
-        network = self._network(arrays)
+        network = self._network(arrays, "float32")
         network.set_weights([arrays[f"weight.{n}"] for n in range(len(network.weights))])
         return _predictor(network, arrays)
 
-    def _network(self, arrays: Arrays) -> Any:
+    def training_dtype(self) -> str:
+        """A GPU stays in float32, since in float16 gradients would need scaling."""
+        from viewcurve import backend
+
+        is_quicker = backend.device().fastest_dtype == "bfloat16"
+        return "bfloat16" if is_quicker and self.precision == "fast" else "float32"
+
+    def _network(self, arrays: Arrays, dtype: str) -> Any:
         from viewcurve.models import networks
 
-        return networks.build(self.kind, scaling.widths(arrays), self.embedding, self.units)
+        return networks.build(self.kind, scaling.widths(arrays), self.embedding, self.units, dtype)
 
 
 class LowFusion(Lstm):

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from viewcurve.backend import keras
 from viewcurve.features.networks.units import Checkpoint, Tensor
 
+ops = keras.ops
+_BY_HEAD = 0, 2, 1, 3
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -35,7 +38,10 @@ def _block(weights: Checkpoint, x: Tensor, layout: Layout, mask: Tensor | None) 
     def attention(x: Tensor) -> Tensor:
         split = keras.layers.Reshape((-1, layout.heads, width // layout.heads), dtype=weights.dtype)
         query, key, value = (split(weights.dense(x, name)) for name in layout.attention[:3])
-        mixed = keras.ops.dot_product_attention(query, key, value, mask=mask)
+        logits = ops.transpose(query, _BY_HEAD) @ ops.transpose(key, (0, 2, 3, 1))
+        logits = logits * (width // layout.heads) ** -0.5
+        shares = ops.softmax(logits if mask is None else ops.where(mask, logits, -1e4))
+        mixed = ops.transpose(shares @ ops.transpose(value, _BY_HEAD), _BY_HEAD)
         joined = keras.layers.Reshape((-1, width), dtype=weights.dtype)(mixed)
         return weights.dense(joined, layout.attention[3])
 

@@ -88,13 +88,11 @@ class Checkpoint:
         return keras.layers.Embedding(*table.shape, _Given(table), trainable=False)(ids)
 
     def layer_norm(self, x: Tensor, name: str, epsilon: float) -> Tensor:
-        return keras.layers.LayerNormalization(
-            epsilon=epsilon,
-            gamma_initializer=_Given(self.arrays[f"{name}.weight"]),
-            beta_initializer=_Given(self._bias(name)),
-            dtype="float32",
-            trainable=False,
-        )(x)
+        """In float32, and in the plain form that OpenVINO fuses. Keras's layer has another."""
+        ops, x = keras.ops, keras.ops.cast(x, "float32")
+        centred = x - ops.mean(x, axis=-1, keepdims=True)
+        spread = ops.sqrt(ops.mean(ops.square(centred), axis=-1, keepdims=True) + epsilon)
+        return centred / spread * self.arrays[f"{name}.weight"] + self._bias(name)
 
     def pad(self, x: Tensor, width: int) -> Tensor:
         return _layer("ZeroPadding", x)(width, dtype=self.dtype)(x) if width else x

@@ -7,7 +7,6 @@ from scipy import linalg, ndimage
 
 from viewcurve.spans import Array
 
-
 Filter = Callable[[Array, Array], Array]
 
 
