@@ -1,5 +1,5 @@
-# catalog -+-> extract ---------------------> select -+-> train@run -> evaluate@run -> table
-#          +-> labels@task -> split@task -> targets@task -+       +-> ensemble@name -> ...
+# catalog -> labels@task -> cuts -> extract -> split@task -> targets@task, select
+#         -> train@run -> ensemble@name -> evaluate@run -> table -> report
 #
 # Each stage lists the params that it reads and the code that decides its result.
 
@@ -104,6 +104,7 @@ stages:
       - pipeline/viewcurve/features/networks/text_cnn.py
       - pipeline/viewcurve/features/pretraining.py
       - pipeline/viewcurve/features/weights.py
+      - pipeline/viewcurve/hardware.py
       - pipeline/viewcurve/memo.py
       - pipeline/viewcurve/spans.py
     outs:
@@ -134,11 +135,14 @@ stages:
       - pipeline/viewcurve/features/networks
       - pipeline/viewcurve/features/pretrained.py
       - pipeline/viewcurve/features/registry.py
+      - pipeline/viewcurve/features/runtimes/in_keras.py
+      - pipeline/viewcurve/features/runtimes/in_openvino.py
       - pipeline/viewcurve/features/shotforms.py
       - pipeline/viewcurve/features/shots.py
       - pipeline/viewcurve/features/tracks.py
       - pipeline/viewcurve/features/weights.py
       - pipeline/viewcurve/features/workers.py
+      - pipeline/viewcurve/hardware.py
       - pipeline/viewcurve/media/clock.py
       - pipeline/viewcurve/media/container.py
       - pipeline/viewcurve/media/cuts.py
@@ -240,6 +244,7 @@ stages:
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
         - pipeline/viewcurve/evaluation/segments.py
+        - pipeline/viewcurve/hardware.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/pyramids.py
@@ -276,6 +281,7 @@ stages:
         - pipeline/viewcurve/evaluation/ranking.py
         - pipeline/viewcurve/evaluation/scores.py
         - pipeline/viewcurve/evaluation/segments.py
+        - pipeline/viewcurve/hardware.py
         - pipeline/viewcurve/models
         - pipeline/viewcurve/plan.py
         - pipeline/viewcurve/pyramids.py
@@ -323,6 +329,7 @@ stages:
     deps:
       - out/left_out.json
       - out/metrics
+      - out/predictions
       - out/splits
       - out/targets
       - stages/table.py
@@ -339,6 +346,7 @@ stages:
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
       - pipeline/viewcurve/evaluation/segments.py
+      - pipeline/viewcurve/hardware.py
       - pipeline/viewcurve/models
       - pipeline/viewcurve/plan.py
       - pipeline/viewcurve/pyramids.py
@@ -380,6 +388,7 @@ stages:
       - pipeline/viewcurve/evaluation/results.py
       - pipeline/viewcurve/evaluation/scores.py
       - pipeline/viewcurve/evaluation/segments.py
+      - pipeline/viewcurve/hardware.py
       - pipeline/viewcurve/models
       - pipeline/viewcurve/plan.py
       - pipeline/viewcurve/pyramids.py

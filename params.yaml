@@ -7,13 +7,14 @@ event_logs:  # your player's own names, if it has others; see docs/audience.md
   columns: {}  # as {viewer: user_id, time: timestamp}
   events: {}  # as {play: [start, resume], ignore: [buffering]}
 
-precision: fast  # or exact: float32 on any hardware
+precision: fast  # of the features; or exact: float32 on any hardware
 
 pretrain: {}  # as {text_cnn: {}}, which the feature text_cnn needs
 
 features:  # extracted for every video: any that `viewcurve features` lists, or an .npz array's name
-  inception_v4: {}
+  dinov2_small: {}
   mfcc: {coefficients: 13, window_s: 0.025, step_s: 0.010}
+  inception_v4: {}  # demo only
   minilm: {}  # demo only
   hsv: {}  # demo only
 
@@ -38,15 +39,19 @@ tasks:
 
 metrics: {rmsle_shift: 10}
 
-runs:
+runs:  # docs/models.md lists the models; `viewcurve table2` adds the first paper's LSTMs
   position:
     task: attractiveness
     model: position
   linear:
     task: attractiveness
     model: linear
-    features: [inception_v4, mfcc]
-  lasso_lars:
+    features: [dinov2_small, mfcc]
+  auto:
+    task: attractiveness
+    model: auto
+    features: [dinov2_small, mfcc]
+  lasso_lars:  # demo only
     task: attractiveness
     model: lasso_lars
     features: [inception_v4, mfcc]
@@ -55,23 +60,23 @@ runs:
     task: attractiveness
     model: lstm
     features: [engagement]
-  lstm_audio:
+  lstm_audio:  # demo only
     task: attractiveness
     model: lstm
     features: [mfcc]
-  lstm_visual:
+  lstm_visual:  # demo only
     task: attractiveness
     model: lstm
     features: [inception_v4]
-  low_fusion:
+  low_fusion:  # demo only
     task: attractiveness
     model: low_fusion
     features: [inception_v4, mfcc]
-  middle_fusion:
+  middle_fusion:  # demo only
     task: attractiveness
     model: middle_fusion
     features: [inception_v4, mfcc]
-  high_fusion:
+  high_fusion:  # demo only
     task: attractiveness
     model: high_fusion
     features: [inception_v4, mfcc]
@@ -83,6 +88,7 @@ runs:
     clip_s: 300
     max_epochs: 100
     patience: 10
+    precision: fast
     seed: 0
   short_caption:  # demo only
     task: short_term
@@ -101,6 +107,10 @@ runs:
     model: fisher
     features: [minilm, inception_v4, mfcc]
     components: null
+  short_auto:  # demo only
+    task: short_term
+    model: auto
+    features: [minilm, dinov2_small, mfcc]
   long_fused:  # demo only
     task: long_term
     model: fisher
@@ -111,7 +121,7 @@ runs:
     model: stacking
     features: [hsv, mfcc]
 
-ensembles:  # each is the mean of trained runs; write {} for none
-  ensemble:
+ensembles:  # each is the mean of trained runs, as NAME: {task: TASK, members: [RUN, RUN]}
+  ensemble:  # demo only
     task: attractiveness
     members: [low_fusion, middle_fusion, high_fusion]

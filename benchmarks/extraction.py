@@ -36,7 +36,17 @@ def looped(source: Path, minutes: float) -> Path:
 def ours(video: Path) -> tuple[float, float]:
     store = tempfile.mkdtemp(dir=video.parent)
     name = f"viewcurve, {video.stem}"
-    return measured(name, VIEWCURVE, "extract", video, "--out", video.parent, "--store", store)
+    return measured(
+        name,
+        VIEWCURVE,
+        "extract",
+        video,
+        "--features=inception_v4,mfcc",
+        "--out",
+        video.parent,
+        "--store",
+        store,
+    )
 
 
 def main() -> None:

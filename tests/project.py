@@ -19,7 +19,7 @@ class Project:
 
     @classmethod
     def create(cls, folder, whole_demo=False):
-        """By default with only the demo's curve task."""
+        """By default with only the features, task and runs of a new project."""
         (folder / ".dvc").mkdir(parents=True)
         for name in ("pipeline", "stages"):
             shutil.copytree(
@@ -29,8 +29,8 @@ class Project:
             shutil.copy(ROOT / name, folder / name)
         shutil.copy(ROOT / "params.yaml", folder)
         if not whole_demo:
-            demo_only = r"(?m)^  (?!lstm)\w+:.*# demo only.*\n(?:    .*\n)*"
-            text = (folder / "params.yaml").read_text()
+            demo_only = r"(?m)^  \w+:.*# demo only.*\n(?:    .*\n)*"
+            text = (folder / "params.yaml").read_text().replace("\nensembles:", "\nensembles: {}")
             (folder / "params.yaml").write_text(re.sub(demo_only, "", text))
         subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
         return cls(folder)

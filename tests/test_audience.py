@@ -11,7 +11,7 @@ from viewcurve.errors import InputError
 from viewcurve.evaluation import engagement
 from viewcurve.sources import Media, Source
 
-SOURCES = [Source(id, Media(f"videos/{id}.mp4", "", 9.5, 10, True)) for id in ("007", "pilot")]
+SOURCES = [Source(id, Media(f"videos/{id}.mp4", "", 1, 9.5, 10, True)) for id in ("007", "pilot")]
 
 
 def read_labels(text, target="views"):

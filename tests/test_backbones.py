@@ -12,7 +12,7 @@ import viewcurve
 from benchmarks import standins
 from tests import clips
 from tests.rows import cosines, lossless, spans, track
-from viewcurve import backend
+from viewcurve import hardware
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.features.registry import EXTRACTORS
 from viewcurve.media.streams import Timed
@@ -109,18 +109,23 @@ def test_exact_matches_the_keras_2_that_wrote_the_file(name, output, weights):
     np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
 
 
-@pytest.mark.parametrize(
-    ("name", "dtype"),
-    [
-        ("resnet18", "float16"),
-        *(pytest.param(*name.values, "bfloat16", marks=name.marks) for name in PUBLISHED),
-        pytest.param("dinov2_small", "float16", marks=pytest.mark.slow),
-    ],
-)
-def test_sixteen_bits_agree_with_exact(name, dtype):
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_fast_agrees_with_exact(name):
     pictures = scenes(BACKBONES[name].size)[1:3]
 
-    fast, exact = (EXTRACTORS[name]().loaded(chosen)(pictures) for chosen in (dtype, "float32"))
+    fast, exact = (EXTRACTORS[name]().network(precision) for precision in ("fast", "exact"))
+
+    assert cosines(fast(pictures), exact(pictures)).min() > 0.99
+    assert np.array_equal(fast(pictures), exact(pictures)) == (fast.dtype == "float32")
+
+
+@pytest.mark.parametrize("name", marked(["resnet18", "inception_v4", "dinov2_small"]))
+def test_a_gpus_float16_agrees_with_exact(name, monkeypatch):
+    pictures = scenes(BACKBONES[name].size)[1:3]
+    exact = EXTRACTORS[name]().network("exact")(pictures)
+    monkeypatch.setenv("VIEWCURVE_RUNTIME", "keras")
+
+    fast = EXTRACTORS[name]().loaded("float16")(pictures)
 
     assert cosines(fast, exact).min() > 0.99
     assert not np.array_equal(fast, exact)
@@ -148,24 +153,24 @@ def test_clips_are_consecutive_frames_and_the_last_is_filled_by_playing_it_again
 @pytest.mark.parametrize(
     ("device", "dtype"),
     [
-        (backend.cpu({"avx2", "avx512f", "f16c"}, onednn=True), "float32"),
-        (backend.cpu({"avx512_bf16"}, onednn=True), "bfloat16"),
-        (backend.cpu({"amx_bf16"}, onednn=True), "bfloat16"),
-        (backend.cpu({"avx512_bf16"}, onednn=False), "float32"),
-        (backend.gpu("GTX 1080", 6), "float32"),
-        (backend.gpu("H100", 9), "float16"),
+        (hardware.cpu("", {"avx2", "avx512f", "f16c"}), "float32"),
+        (hardware.cpu("", {"avx512_bf16"}), "bfloat16"),
+        (hardware.cpu("", {"amx_bf16"}), "bfloat16"),
+        (hardware.gpu("", "GTX 1080", 6), "float32"),
+        (hardware.gpu("", "H100", 9), "float16"),
     ],
 )
 def test_fast_takes_sixteen_bits_only_where_they_are_quicker(device, dtype):
     assert device.fastest_dtype == dtype
 
 
-@pytest.mark.parametrize("setting", ["KERAS_BACKEND=jax", "TF_ENABLE_ONEDNN_OPTS=1"])
-def test_other_kernels_give_the_same_features_and_say_what_they_run_on(setting):
+@pytest.mark.parametrize("name", marked(["resnet18", "dinov2_small"]))
+@pytest.mark.parametrize("setting", ["KERAS_BACKEND=jax", "VIEWCURVE_RUNTIME=keras"])
+def test_other_runtimes_give_the_same_features_and_say_what_they_are(setting, name):
     clips.from_frames(Path("a.mp4"), scenes(224)[:3], fps=1)
-    here = viewcurve.extract("a.mp4", "resnet18", out="here", precision="exact")["resnet18"]["a"]
+    here = viewcurve.extract("a.mp4", name, out="here", precision="exact")[name]["a"]
 
-    arguments = "extract a.mp4 --features resnet18 --precision exact --out there --store other"
+    arguments = f"extract a.mp4 --features {name} --precision exact --out there --store other"
     done = subprocess.run(
         [Path(sys.executable).with_name("viewcurve"), *arguments.split()],
         env=os.environ | dict([setting.split("=")]),
@@ -174,7 +179,7 @@ def test_other_kernels_give_the_same_features_and_say_what_they_run_on(setting):
         check=True,
     )
 
-    there = Path("there/resnet18/a.parquet")
+    there = Path("there", name, "a.parquet")
     np.testing.assert_allclose(*(trackfile.read(p).vectors for p in (here, there)), atol=1e-3)
     assert f"with {'jax' if 'jax' in setting else 'tensorflow'}, in float32" in done.stderr
     assert "WARNING" not in done.stderr

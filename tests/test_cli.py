@@ -18,7 +18,7 @@ def test_crossval_writes_predictions_and_metrics_and_prints_the_baseline(here, p
     predicted, labels = pd.read_csv("a/s.csv"), pd.read_csv(planted / "labels.csv")
     assert list(predicted) == ["video", "start_s", "end_s", "score"]
     assert predicted["start_s"].tolist() == labels["second"].tolist()
-    assert json.loads((here / "a/s.metrics.json").read_text())["linear"]["srcc"] > 0.99
+    assert json.loads((here / "a/s.metrics.json").read_text())["auto"]["srcc"] > 0.99
     assert "| position " in log
 
 

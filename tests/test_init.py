@@ -36,6 +36,8 @@ def test_a_record_of_the_library_stands_in_for_its_files_and_follows_an_upgrade(
     stages = YAML(typ="safe").load(Path("dvc.yaml"))["stages"]
     assert stages["extract"]["deps"] == [
         "out/catalog.json",
+        "out/cuts.json",
+        "out/pretrained",
         "stages/extract.py",
         "viewcurve.version",
     ]
@@ -60,18 +62,17 @@ def test_videos_and_only_their_exports_train_with_no_conversion(kind, tmp_path):
         else:
             (project / f"data/audience/{number:03}.csv").write_text(exports.studio(curve))
     with project.params() as params:
-        params |= {"features": {"resnet18": {}}, "ensembles": {}}
-        params["runs"] = {"linear": params["runs"]["linear"] | {"features": ["resnet18"]}}
         if kind == "info":  # which needs the upload dates
             params["tasks"]["attractiveness"]["target"]["collected"] = "2024-02-01"
 
     assert "Problems: none" in project.run("viewcurve", "check")
     project.repro()
 
-    figures = json.loads((project / "out/metrics/linear.json").read_text())["test"]
+    figures = json.loads((project / "out/metrics/auto.json").read_text())["test"]
     assert figures["srcc"] > 0.95
     assert figures["srcc_beyond_position"] > 0.7
     assert not stages_run(project.repro())
+    assert "Using auto," in project.run("viewcurve", "predict", "data/videos", "--out=s.csv")
 
 
 def installed(source, folder):

@@ -76,7 +76,9 @@ def test_test_labels_change_no_prediction(planted, model, scope):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", ["linear", "lasso_lars", "elastic_net", "svr", "fisher", "lstm"])
+@pytest.mark.parametrize(
+    "model", ["auto", "linear", "lasso_lars", "elastic_net", "svr", "fisher", "lstm"]
+)
 def test_shuffled_labels_score_at_chance(planted, model):
     shuffle = np.random.default_rng(0).permutation
     relabel(planted, lambda t: t.assign(views=t.groupby("video")["views"].transform(shuffle)))
@@ -108,9 +110,10 @@ def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):
         )
 
     relabel(planted, falling)
-    noise, real = (viewcurve.crossval(planted, "views", f).metrics for f in ("noise", BOTH))
-    flat_noise, flat_real = (
-        viewcurve.crossval(planted, "views", f, detrend=True).metrics for f in ("noise", BOTH)
+    noise, real, flat_noise, flat_real = (
+        viewcurve.crossval(planted, "views", features, "linear", detrend=detrend).metrics
+        for detrend in (False, True)
+        for features in ("noise", BOTH)
     )
 
     assert noise["srcc"] > 0.95
@@ -192,10 +195,11 @@ def test_a_target_that_never_varies_is_refused(planted):
         viewcurve.crossval(planted, "views", model="lasso_lars")
 
 
-def test_blank_labels_are_neither_learnt_nor_scored(planted):
+@pytest.mark.parametrize("model", ["auto", "linear"])
+def test_blank_labels_are_neither_learnt_nor_scored(planted, model):
     relabel(planted, lambda t: t.assign(views=t["views"].mask(t["second"] % 3 == 0)))
 
-    assert viewcurve.crossval(planted, "views").metrics["srcc"] > 0.99
+    assert viewcurve.crossval(planted, "views", model=model, fold=0).metrics["srcc"] > 0.99
 
 
 def test_labels_may_be_coarser_than_the_features(planted):
@@ -209,7 +213,7 @@ def test_labels_may_be_coarser_than_the_features(planted):
         return pairs.assign(end_s=pairs["end_s"] + 1).droplevel(1).reset_index()
 
     relabel(planted, in_pairs)
-    found = viewcurve.crossval(planted, "views")
+    found = viewcurve.crossval(planted, "views", model="linear")
 
     assert found.predictions["end_s"][:3].tolist() == [2, 4, 6]
     assert found.metrics["srcc"] > 0.9
@@ -217,7 +221,9 @@ def test_labels_may_be_coarser_than_the_features(planted):
 
 def test_training_stops_early_and_keeps_its_best_epoch(planted):
     on = experiment(planted)
-    run = train(on, recurrent.Lstm(**SMALL | {"max_epochs": 99, "patience": 3}), ["look"])
+    run = train(
+        on, recurrent.Lstm(**SMALL | {"max_epochs": 99, "patience": 3}, precision="exact"), ["look"]
+    )
 
     history, best = run.fitted.notes["history"], run.fitted.notes["best_epoch"]
     assert len(history) == best + 3 < 99
@@ -287,5 +293,8 @@ def test_crossval_refuses_bad_arguments(planted, arguments, message):
 
 
 @pytest.mark.slow
-def test_linear_reaches_its_figure_on_tvsum(shared):
-    assert viewcurve.crossval(shared / "tvsum", "importance").metrics["srcc_per_rater"] >= 0.26
+@pytest.mark.parametrize(("model", "least"), [("linear", 0.26), ("auto", 0.285)])
+def test_a_model_keeps_its_figure_on_tvsum(shared, model, least):
+    found = viewcurve.crossval(shared / "tvsum", "importance", model=model)
+
+    assert found.metrics["srcc_per_rater"] >= least

@@ -25,9 +25,13 @@ def clip(length, seed=0):
 
 
 def test_our_lstm_learns_exactly_as_the_stock_one():
-    ours = networks.build("high_fusion", [5, 3], 6, 4, layers.HoistedLSTM)
+    ours = networks.build("high_fusion", [5, 3], 6, 4, lstm=layers.HoistedLSTM)
     stock = networks.build(
-        "high_fusion", [5, 3], 6, 4, lambda units: keras.layers.LSTM(units, return_sequences=True)
+        "high_fusion",
+        [5, 3],
+        6,
+        4,
+        lstm=lambda units, _: keras.layers.LSTM(units, return_sequences=True),
     )
     stock.set_weights(start := ours.get_weights())
     batch = recurrent.padded([clip(9), clip(6, seed=1)], 9)
@@ -38,6 +42,18 @@ def test_our_lstm_learns_exactly_as_the_stock_one():
     for before, mine, theirs in zip(start, ours.get_weights(), stock.get_weights(), strict=True):
         assert np.abs(mine - before).max() > 1e-6
         np.testing.assert_allclose(mine - before, theirs - before, rtol=1e-3, atol=1e-6)
+
+
+def test_in_bfloat16_it_learns_much_as_in_float32():
+    exact, fast = (networks.build("high_fusion", [5, 3], 6, 4, t) for t in ("float32", "bfloat16"))
+    fast.set_weights(exact.get_weights())
+    batch = recurrent.padded([clip(9), clip(6, seed=1)], 9)
+
+    losses = [[step(*batch) for _ in range(5)] for step in map(stepper, (exact, fast))]
+
+    np.testing.assert_allclose(*losses, rtol=0.02)
+    assert losses[0] != losses[1]
+    assert {weights.dtype.name for weights in fast.get_weights()} == {"float32"}
 
 
 def test_padding_and_unlabelled_steps_are_not_in_the_loss():

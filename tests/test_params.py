@@ -33,7 +33,7 @@ def test_the_shipped_params_pass_and_show_the_papers_defaults():
         ("window_s", "window", ", features.mfcc: .* Did you mean 'window_s'"),
         ("coefficients: 13", "coefficients: 40", ", features.mfcc: .* Raise `filters`"),
         ("inception_v4: {}", "inception_v4: {size: 3}", ", features.inception_v4: .*param 'size'"),
-        ("inception_v4: {}", "inceptionv4: {}", ", runs.linear takes inception_v4. Add"),
+        ("inception_v4: {}", "inceptionv4: {}", ", runs.lasso_lars takes inception_v4. Add"),
         ("scope: video", "scope: vidoe", ", tasks.attractiveness.target.scope is 'vidoe'"),
         ("seed: 0, ", "sead: 0, ", ", tasks.attractiveness.split: .* Did you mean 'seed'"),
         ("test: 0.2", "test: 20", ", tasks.attractiveness.split.test is 20"),

@@ -48,6 +48,9 @@ def test_the_table_has_every_run_and_the_position_baseline(trained):
     assert list(table.index) == ["(position)", "visual", "audience", "fusion", "both"]
     assert np.isfinite(table[["val_srcc", "srcc", "mae", "rmse", "rmsle"]]).all(axis=None)
     assert table["srcc"]["audience"] > 0.6
+    gains = table["srcc"] - table["srcc"]["(position)"]
+    np.testing.assert_allclose(table["over_position"][1:], gains[1:])
+    assert table["over_best"].isna().tolist() == table["is_best"].tolist()
     indicators = pd.read_csv(trained / "out/engagement/attractiveness.csv", index_col="indicator")
     assert indicators.shape == (9, 3)
     assert (
@@ -185,7 +188,7 @@ def test_weights_that_cannot_be_had_stop_repro(project, tmp_path):
 
     (error,) = errors(project.repro(fails=True, **offline))
 
-    assert re.search("timm/resnet18.a1_in1k cannot be downloaded.*VIEWCURVE_WEIGHTS", error)
+    assert re.search("timm/resnet18.a1_in1k/.* cannot be downloaded.*VIEWCURVE_WEIGHTS", error)
     assert not list((project / "out").glob("features/*/mine.parquet"))
 
 
@@ -208,10 +211,20 @@ def test_the_demo_as_it_ships_trains_every_kind(tmp_path):
     project.repro()
 
     table = pd.read_csv(project / "out/results.csv", index_col="run")
-    assert table["srcc"][["short_fused", "short_fused_no_pca", "long_fused"]].min() > 0.5
+    assert (
+        table["srcc"][["short_fused", "short_fused_no_pca", "short_auto", "long_fused"]].min() > 0.5
+    )
     assert table["map"]["stacking"] > 0.7
     srcc = table.query("kind == 'curve'")["srcc"]
-    assert len(srcc) == 10
+    assert len(srcc) == 11
     assert np.isfinite(srcc).all()
-    both_senses = ["linear", "lasso_lars", "low_fusion", "middle_fusion", "high_fusion", "ensemble"]
+    both_senses = [
+        "auto",
+        "linear",
+        "lasso_lars",
+        "low_fusion",
+        "middle_fusion",
+        "high_fusion",
+        "ensemble",
+    ]
     assert srcc[both_senses].min() > srcc["position"] + 0.2

@@ -164,6 +164,30 @@ def test_commits_are_compared_and_another_test_set_shows(project):
     assert changed["old"] == before["test_set"] != changed["new"]
     points = plots["out/curves/ridge.csv"][0]["content"]["data"]["values"]
     assert {point["rev"] for point in points} == {"HEAD~1", "HEAD"}
+    compared = project.run("viewcurve", "compare", "HEAD~1", "HEAD")
+    assert "other test videos or labels" in compared
+    assert re.search(r"split.seed +\| 0 +\| 1", compared)
+
+
+def test_compare_pairs_the_runs_of_a_commit_and_an_experiment(project, monkeypatch):
+    before = figures(project)["srcc"]
+    with project.params() as params:
+        params["runs"]["ridge"] = {"task": "attractiveness", "model": "position"}
+        params["runs"]["extra"] = {"task": "attractiveness", "model": "auto", "features": ["hsv"]}
+    project.run("dvc", "exp", "run", "--name=clock")
+    after = figures(project)["srcc"]
+    project.run("git", "reset", "--hard")
+    monkeypatch.chdir(project.folder)
+
+    found = viewcurve.compare("HEAD", "clock")
+
+    ridge, extra = found.runs.to_dict("records")
+    assert (ridge["a"], ridge["b"]) == pytest.approx((before, after))
+    assert ridge["b_over_a_low"] < ridge["b_over_a"] == pytest.approx(after - before)
+    assert (extra["run"], extra["note"]) == ("extra", "new")
+    assert ["runs.ridge.model", "linear", "position"] in found.params.to_numpy().tolist()
+    (error,) = errors(project.run("viewcurve", "compare", "nowhere", fails=True))
+    assert "no commit or experiment 'nowhere'" in error
 
 
 def test_experiments_neither_copy_the_videos_nor_extract_them_again(project):

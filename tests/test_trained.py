@@ -26,6 +26,12 @@ def test_the_best_run_of_a_task_is_the_one_that_can_score_a_new_video(task, run)
     assert trained.best(RESULTS, task) == run
 
 
+def test_a_run_that_is_not_clearly_better_yields_to_auto():
+    table = RESULTS.assign(yields_to_auto=RESULTS["run"] == "stack")
+
+    assert trained.best(table, "shot") == "faces"
+
+
 def test_a_projects_only_task_needs_no_name():
     assert trained.best(RESULTS.query("kind == 'shot'")) == "stack"
 

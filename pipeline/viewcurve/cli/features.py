@@ -19,7 +19,7 @@ def extract(
             help="Names from `viewcurve features`, with commas. Settings are as in params.yaml: "
             "'mfcc, top: {extractor: resnet50, output: logits}'."
         ),
-    ] = "inception_v4,mfcc",
+    ] = "dinov2_small,mfcc",
     precision: Precision = "fast",
     store: Store = None,
     skip_bad: SkipBad = False,

@@ -61,5 +61,6 @@ def _texts(demo: bool) -> dict[str, str]:
         replace("dvc.yaml", r"^  demo:\n(?:    .*\n)+\n", "")
         replace("params.yaml", r"^data_dir:.*", "data_dir: data")
         replace("params.yaml", r"^  \w+:.*# demo only.*\n(?:    .*\n)*", "")
+        replace("params.yaml", r"^ensembles:", "ensembles: {}")
         texts["data/README.md"] = _DATA_README
     return texts

@@ -97,6 +97,7 @@ def _task(works: Sequence[Work], here: Path, cores: int) -> list[list[bytes] | s
     for media in (work.source.media for work in works):
         if media and not Path(media.path).exists():
             raise InputError(f"there is no {here / media.path}. Mount it there on every node.")
+    workers.load(works)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Folder(Path(scratch))
         reasons = {w.source.id: why for w, why in workers.run(works, folder, lambda _: None)}

@@ -126,6 +126,8 @@ def _compute(works: list[Work], store: Store) -> dict[str, str]:
         return failed
     works.sort(key=lambda work: -work.seconds)  # so that no core is left alone with a long one
     run = cluster.run if machine.ray_address() else workers.run
+    if run is workers.run:
+        workers.load(works)
     with (
         console.progress("extract", sum(work.seconds for work in works), "s") as bar,
         closing(run(works, store.folder, bar.update)) as outcomes,

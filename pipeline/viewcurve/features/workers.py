@@ -13,12 +13,18 @@ from viewcurve.store.folder import Folder
 Outcome = tuple[Work, str | None]  # with the reason, if the video is bad
 
 
+def load(works: Sequence[Work]) -> None:
+    """Do this before `run`, so that each network loads once, and missing weights show at once."""
+    for extractor, precision in dict.fromkeys(
+        (j.extractor, j.precision) for w in works for j in w.jobs
+    ):
+        extractor.network(precision)
+
+
 def run(
     works: Sequence[Work], folder: Folder, advance: Callable[[int], object]
 ) -> Generator[Outcome, None, None]:
     """Each video's tracks appear in the folder as soon as they are whole."""
-    for extractor, precision in {(j.extractor, j.precision) for w in works for j in w.jobs}:
-        extractor.network(precision)  # once, and before any work if its weights are missing
     count = min(machine.workers(), len(works))
     # With few cores the network is the limit, and one decoding thread wastes least.
     threads = min(8, max(1, machine.cores() // (2 * count)))

@@ -82,12 +82,14 @@ class _Video:
     def of(cls, arrays: Arrays, inputs: Inputs) -> "_Video":
         how = arrays["ordered"].item(), arrays["per_video"].item()
         target = inputs.target - arrays["intercept"]
+        if arrays["per_video"].item() and np.isfinite(target).any():
+            target = target / (np.nanstd(target) or 1)  # or a film with few positives counts little
         return cls(views.of(arrays, inputs), timing.columns(inputs, *how), target, *how)
 
     @property
     def mass(self) -> float:
-        """Neighbouring steps say much the same, so a video four times as long counts twice."""
-        return float(np.sqrt(np.isfinite(self.target).sum()))
+        """Metrics are means over videos, and so one that is 16 times as long only counts twice."""
+        return float(np.isfinite(self.target).sum() ** 0.25)
 
     def design(self, expert: Expert) -> Array:
         return expert.design(self.views[expert.view], self.centred)
@@ -107,7 +109,7 @@ class _Video:
         rows = rows[np.isfinite(self.target)]
         if len(rows):
             rows -= rows.mean(axis=0) * self.centred
-            rows /= np.sqrt(self.mass)
+            rows *= np.sqrt(self.mass / len(rows))
         return rows
 
 
