@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -12,7 +13,8 @@ import viewcurve
 from benchmarks import standins
 from tests import clips
 from tests.rows import cosines, lossless, spans, track
-from viewcurve import hardware
+from viewcurve import hardware, machine
+from viewcurve.features import pretrained
 from viewcurve.features.backbones import BACKBONES
 from viewcurve.features.registry import EXTRACTORS
 from viewcurve.media.streams import Timed
@@ -33,6 +35,15 @@ def weights(tmp_path_factory):
     folder = tmp_path_factory.mktemp("standins")
     yield cache(lambda n: str(standins.write(n, folder)) if n in standins.NAMES else None)
     shutil.rmtree(folder)
+
+
+@pytest.fixture(autouse=True)
+def one_network_at_a_time(tmp_path_factory, monkeypatch):
+    """Together they would hold 16 GB. Their conversions are kept from test to test."""
+    monkeypatch.setattr(machine, "cache_folder", lambda: tmp_path_factory.getbasetemp() / "kept")
+    yield
+    pretrained._loaded.cache_clear()
+    gc.collect()
 
 
 def scenes(size):

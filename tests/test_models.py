@@ -98,7 +98,7 @@ def test_an_lstm_takes_clips_and_shots_too(tmp_path, make, target, metric):
 
     found = viewcurve.crossval(folder, target, BOTH, "lstm", model_params=SMALL, fold=0)
 
-    assert found.metrics[metric] > 0.5
+    assert found.metrics[metric] > (found.position[metric] or 0.4) + 0.05
 
 
 def test_a_steep_trend_flatters_the_clock_unless_it_is_removed(planted):

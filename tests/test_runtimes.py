@@ -1,5 +1,6 @@
 """How graphs are run: OpenVINO's kept conversions, and the batches that videos share on a GPU."""
 
+import gc
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,21 @@ def test_a_graph_is_converted_once_and_again_only_if_its_file_is_damaged():
     assert run() == run() == (3 * np.eye(4)).tolist()
     assert len(builds) == 2
     assert sys.modules["openvino_telemetry"] is None
+
+
+@with_openvino
+def test_a_new_conversion_outlives_its_keras_model():
+    from viewcurve.backend import keras
+
+    def summing():
+        given, ones = keras.Input((4096,)), keras.initializers.Ones()
+        return keras.Model([given], keras.layers.Dense(4096, kernel_initializer=ones)(given))
+
+    network = in_openvino.compiled("sum", summing, "float32")
+    gc.collect()
+    _ = [keras.ops.full((4096, 4096), 7.0) for _ in range(3)]  # takes the freed memory
+
+    assert (network(np.ones((1, 4096), "f4")) == 4096).all()
 
 
 @with_openvino

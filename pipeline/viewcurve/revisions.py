@@ -17,14 +17,16 @@ class Revision:
         from dvc.scm import SCMError
 
         self._root, self._name = root, name
+        self._files = None if name == WORKSPACE else DVCFileSystem(str(root), rev=name)
         try:
-            self._files = None if name == WORKSPACE else DVCFileSystem(str(root), rev=name)
-            self.params = params.parse(self._read(params.FILE), f"{params.FILE} of {name}")
+            if self._files is not None:
+                self._files.ls("/")  # it looks for the revision only now
         except SCMError:
             raise InputError(
                 f"There is no commit or experiment '{name}'. `git log` and `dvc exp list -A` show "
                 "those that there are."
             ) from None
+        self.params = params.parse(self._read(params.FILE), f"{params.FILE} of {name}")
         self.runs = [run for part in ("runs", "ensembles") for run in self.params.get(part) or ()]
         if not self.runs:
             raise InputError(f"{params.FILE} of {name} has no runs. Name another revision.")

@@ -76,7 +76,9 @@ def _converted(identity: str, build: Callable[[], Any]) -> Any:
 
     from viewcurve import backend
 
-    model = _library().convert_model(backend.graph_of_one(build()))
+    # Shared weights would be TensorFlow's memory, which is freed with the Keras model.
+    keras_model = build()
+    model = _library().convert_model(backend.graph_of_one(keras_model), share_weights=False)
     with suppress(OSError, RuntimeError):  # a cache that cannot be written costs only time
         _keep(model, folder)
     return model
