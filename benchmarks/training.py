@@ -10,18 +10,18 @@ from viewcurve import backend
 from viewcurve.backend import keras
 from viewcurve.models import layers, networks, recurrent
 
-_WIDTHS = (1536, 26)
+WIDTHS = (1536, 26)
 
 
 def step_s(name: str, dtype: str, lstm: Callable[[int, str], Any]) -> float:
     random = np.random.default_rng(0)
     clips = [
-        recurrent.Clip([random.normal(size=(300, n)) for n in _WIDTHS], random.normal(size=300))
+        recurrent.Clip([random.normal(size=(300, n)) for n in WIDTHS], random.normal(size=300))
         for _ in range(16)
     ]
     batch = recurrent.padded(clips, 300)
     backend.seed(0)
-    step = recurrent.trainer(networks.build("high_fusion", _WIDTHS, 512, 512, dtype, lstm), 5e-4)
+    step = recurrent.trainer(networks.build("high_fusion", WIDTHS, 512, 512, dtype, lstm), 5e-4)
     times = []
     for _ in range(6):
         started = time.perf_counter()

@@ -108,7 +108,7 @@ def crossval(
     gain = None
     if None not in (own[scores.HEADLINE[kind]], clock[scores.HEADLINE[kind]]):
         gain = (comparison.resampled(table) - comparison.resampled(pd.concat(baseline))).interval()
-    own |= intervals.cells("over_position", gain)
+    own |= intervals.cells("over_position", None if model == Position.kind else gain)
     return CrossValidation(table[[*SPAN, "score"]], kind, names, own, clock, table)
 
 
