@@ -72,7 +72,7 @@ def test_videos_and_only_their_exports_train_with_no_conversion(kind, tmp_path):
     assert figures["srcc"] > 0.95
     assert figures["srcc_beyond_position"] > 0.7
     assert not stages_run(project.repro())
-    assert "Using auto," in project.run("viewcurve", "predict", "data/videos", "--out=s.csv")
+    assert "Using auto:" in project.run("viewcurve", "predict", "data/videos", "--out=s.csv")
 
 
 def installed(source, folder):

@@ -64,7 +64,6 @@ def held_out(task: str, run: str) -> pd.DataFrame:
 
 def _yields(line: Row, other: Row, val: dict[str, Bootstrap]) -> bool:
     """A few validation videos crown runs by luck, so it takes a clear win to displace `auto`."""
-    mine, its = (set(one["features"].split("+")) for one in (line, other))
-    is_rival = other["model"] == Auto.kind != line["model"] and columns.ENGAGEMENT not in its
-    gain = (val[line["run"]] - val[other["run"]]).interval() if is_rival and mine <= its else None
+    is_rival = other["model"] == Auto.kind != line["model"] and trained.can_score(other["features"])
+    gain = (val[line["run"]] - val[other["run"]]).interval() if is_rival else None
     return gain is not None and gain.sign <= 0

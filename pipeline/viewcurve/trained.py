@@ -47,6 +47,11 @@ def results(path: Path) -> pd.DataFrame:
     return table.fillna({"features": ""})
 
 
+def can_score(features: str) -> bool:
+    """Whether a run on these, as `results` joins them, can score a new video."""
+    return bool(features) and ENGAGEMENT not in features.split("+")
+
+
 def best(table: pd.DataFrame, task: str | None = None) -> str:
     """The best run on validation, of those in `results` that can score a new video.
 
@@ -54,7 +59,7 @@ def best(table: pd.DataFrame, task: str | None = None) -> str:
     task. By default it is the curve task, or the only one.
     """
     rows = table[table["task"] == _task(table, task)]
-    usable = [bool(names) and ENGAGEMENT not in names.split("+") for names in rows["features"]]
+    usable = [can_score(names) for names in rows["features"]]
     if not any(usable):
         raise InputError("No run here takes picture or sound alone. Add one to params.yaml.")
     rows = rows[usable]
@@ -82,5 +87,5 @@ def _announced_best(path: Path, wanted: str | None) -> str:
     name, task = best(table, wanted), _task(table, wanted)
     others = [] if wanted else [other for other in table["task"].unique() if other != task]
     hint = f" For {some(others)}, add --task." if others else ""
-    console.say(f"Using {name}, the best run for {task} on the validation videos.{hint}")
+    console.say(f"Using {name}: no run for {task} is clearly better on validation.{hint}")
     return name

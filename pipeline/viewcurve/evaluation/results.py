@@ -113,7 +113,7 @@ def legend(videos: int) -> str:
 
 
 def _best(line: Row) -> str:
-    return f" The best run, which the validation videos chose, is {line['run']}."
+    return f" The best run is {line['run']}: none is clearly better on the validation videos."
 
 
 def _tabulated(cells: Sequence[Sequence[object]], names: Sequence[str]) -> str:
