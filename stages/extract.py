@@ -14,7 +14,8 @@ def main() -> None:
     extracted = extraction.extract_good(timed, features, store)
     extracted.settle(
         params.flag("skip_bad_videos") and bool(extracted.index),
-        "To go on without these, set skip_bad_videos: true in params.yaml.",
+        "To go on without these, set skip_bad_videos: true in params.yaml. To try an unchanged "
+        "file again, first run `dvc repro --force --single-item catalog`.",
     )
     exported = extraction.export(extracted.index, store, paths.FEATURES, link=True)
     index.write(paths.FEATURE_INDEX, exported)

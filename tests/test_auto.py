@@ -84,7 +84,7 @@ def test_it_learns_what_the_ridge_cannot(rule):
 def test_one_number_a_second_is_enough():
     episodes = videos(lambda look, **_: look[:, 0] - look.mean(), look=1)
 
-    assert score(episodes, metric=rmse) < 0.05
+    assert score(episodes) > 0.995
 
 
 def test_a_wide_feature_of_pure_noise_costs_next_to_nothing():
@@ -137,6 +137,15 @@ def test_beyond_the_scope_of_a_video_its_level_is_predicted_too():
         episode.labels.values[:] += level + 5
 
     assert score(episodes, metric=rmse, per_video=False) < 0.2
+
+
+def test_training_videos_with_flat_labels_do_no_harm():
+    episodes = videos(lambda look, **_: 1.0 * (look[:, 0] > 0.5), steps=77, look=4)
+    usual = score(episodes)
+    for episode in episodes[:3]:
+        episode.labels.values[:] = 0
+
+    assert score(episodes) > usual - 0.03 > 0.7
 
 
 def test_two_short_videos_are_enough_to_run():

@@ -28,6 +28,7 @@ FORMS = {
     "a.m2ts": "-c:a aac",
     "a.avi": "-c:a mp3",
     "a.flv": "-c:a aac",
+    "a.wmv": "-c:a wmav2",
 }
 
 
@@ -69,6 +70,28 @@ def test_a_file_of_the_right_size_with_half_of_it_lost_is_refused(whole, name, d
 
     with pytest.raises(InputError, match=f"{name}: it is (truncated or )?corrupt"):
         extracted(name, content)
+
+
+def test_an_odd_colour_tag_costs_at_most_its_own_video():
+    Path("videos").mkdir()
+    for name, tag in {"bt2020c": 10, "ycgco": 8}.items():
+        options = f"-c:v libx264 -bsf:v h264_metadata=matrix_coefficients={tag}"
+        clips.numbered(Path(f"videos/{name}.mp4"), 30, options=options)
+
+    with pytest.raises(InputError, match=r"1 video cannot be used:\n- ycgco: .*cannot convert"):
+        viewcurve.extract("videos", "hsv", out="out")
+    assert Path("out/hsv/bt2020c.parquet").exists()
+
+
+def test_a_video_that_fails_to_decode_takes_none_that_share_its_caption_with_it(whole):
+    content = bytearray(whole("a.mp4"))
+    Path("b.mp4").write_bytes(content)
+    content[-len(content) // 2 :] = bytes(-(-len(content) // 2))
+    Path("a.mp4").write_bytes(content)
+
+    written = viewcurve.extract(["a.mp4", "b.mp4"], "hsv,minilm", out="out", skip_bad=True)
+
+    assert list(written["minilm"]) == ["b"]
 
 
 @pytest.mark.parametrize(("stream", "number"), [("video", 60), ("video", 75), ("audio", 0)])

@@ -87,3 +87,8 @@ def test_bad_reviews_are_refused(table, message):
 
     with pytest.raises(InputError, match=message):
         viewcurve.pretrain("reviews.csv", out="text.safetensors")
+
+
+@pytest.mark.slow
+def test_the_text_cnn_reaches_its_figure_on_imdb(shared):
+    assert viewcurve.pretrain(shared / "imdb/reviews.csv.gz", out="text.safetensors") >= 0.84

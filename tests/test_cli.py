@@ -31,6 +31,7 @@ def test_crossval_writes_predictions_and_metrics_and_prints_the_baseline(here, p
         ("predict a.mp4 --out s.csv --trec planted/labels.csv", "in use for something else"),
         ("crossval nowhere --target views --out s.csv", "nowhere holds no videos"),
         ("labels planted/labels.csv --out planted/labels.csv", "one of the files to read"),
+        ("labels export.csv --out planted/labels.csv", "a data folder's inputs"),
         ("predict a.mp4 --out s.csv", "Train with `dvc repro`"),
         ("extract a.mp4 --out out", "a.mp4: there is no such file"),
     ],

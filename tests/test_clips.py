@@ -111,3 +111,12 @@ def test_predict_gives_a_row_a_clip_in_the_labels_units_and_a_run_file(clips, mo
 def test_what_does_not_suit_clips_is_refused(clips, arguments, message):
     with pytest.raises(InputError, match=message):
         viewcurve.crossval(clips, "recall", **arguments)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "feature", "least"),
+    [("lasso_lars", "inception_v4", 0.5), ("svr", "dinov2_small", 0.68)],
+)
+def test_a_model_reaches_its_figure_on_oasis(shared, model, feature, least):
+    assert viewcurve.crossval(shared / "oasis", "arousal", feature, model).metrics["srcc"] >= least

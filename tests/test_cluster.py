@@ -13,8 +13,8 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 
 import viewcurve
-from tests import servers
-from tests.test_store import VIEWCURVE, entries, make_videos
+from tests import clips, servers
+from tests.test_store import VIEWCURVE, entries
 from viewcurve.features import cluster
 from viewcurve.store import trackfile
 
@@ -35,7 +35,7 @@ def test_each_gpu_or_few_cores_get_one_network(nodes, share):
 TWO_NODES = """
 import pathlib, sys, time
 from ray.cluster_utils import Cluster
-node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
+node = {"num_cpus": 2, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
 cluster = Cluster()
 cluster.add_node(**node, gcs_server_port=int(sys.argv[1]), include_dashboard=False)
 cluster.add_node(**node)
@@ -67,9 +67,12 @@ def two_nodes(tmp_path):
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_tracks_though_a_worker_is_killed(two_nodes):
     variables, nodes = two_nodes
-    make_videos(8, 20)
+    Path("videos").mkdir()
+    for number in range(16):  # each of its own length, so that a mix-up shows
+        plain = clips.numbered(Path("plain.mp4"), 60 + 5 * number, fps=5)
+        clips.with_sound(Path(f"videos/{number}.mp4"), plain, clips.click(1, 9), 48_000)
     Path("videos/empty.mp4").touch()
-    here = viewcurve.extract("videos/0.mp4", "resnet18,mfcc", out="here", store="other")
+    here = viewcurve.extract("videos", "resnet18,mfcc", out="here", store="other", skip_bad=True)
 
     def at_work(node):
         return [p for p in node.children(recursive=True) if "ray::_task" in p.name()]
@@ -84,10 +87,12 @@ def test_a_cluster_gives_the_same_tracks_though_a_worker_is_killed(two_nodes):
         done_before = len(entries())
         log = process.communicate()[1]
 
-    assert 0 < done_before < len(entries()) == 16, log
+    assert 0 < done_before < len(entries()) == 32, log
     assert process.returncode == 1
     assert "1 video cannot be used:\n- empty" in log
     for name, paths in here.items():
-        for number in range(8):
+        for number in range(16):
             there = trackfile.read(Path(f"there/{name}/{number}.parquet"))
-            np.testing.assert_allclose(there.vectors, trackfile.read(paths["0"]).vectors, atol=1e-3)
+            np.testing.assert_allclose(
+                there.vectors, trackfile.read(paths[str(number)]).vectors, atol=1e-3
+            )

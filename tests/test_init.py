@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import sys
@@ -26,6 +27,7 @@ def test_init_explains_itself_and_overwrites_nothing(tmp_path):
     assert Path("mine/.gitignore").read_text() == "mine"
     assert "Keeping your own mine/.gitignore" in log
     assert "`audience/`" in Path("mine/data/README.md").read_text()
+    Project(tmp_path / "mine").run("git", "check-ignore", "data/videos/a.mp4")
     (error,) = errors(Project(tmp_path / "mine").repro(fails=True))
     assert "Put them in data/videos" in error
 
@@ -72,7 +74,7 @@ def test_videos_and_only_their_exports_train_with_no_conversion(kind, tmp_path):
     assert figures["srcc"] > 0.95
     assert figures["srcc_beyond_position"] > 0.7
     assert not stages_run(project.repro())
-    assert "Using auto:" in project.run("viewcurve", "predict", "data/videos", "--out=s.csv")
+    assert "Using auto," in project.run("viewcurve", "predict", "data/videos", "--out=s.csv")
 
 
 def installed(source, folder):
@@ -93,9 +95,13 @@ def wheel(tmp_path_factory):
 
 @pytest.mark.slow
 def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
+    """In a new environment, which has only what the wheel itself asks for."""
     site = tmp_path / "site"
-    assert Path("py.typed") in installed(wheel, site)
-    command, theirs = site / "bin/viewcurve", {"PYTHONPATH": str(site)}
+    Project(tmp_path).run(sys.executable, "-m", "venv", site)
+    pins = "--constraint", ROOT / "requirements.txt"
+    Project(tmp_path).run(site / "bin/pip", "install", "--quiet", *pins, wheel)
+    command = site / "bin/viewcurve"
+    theirs = {"PATH": f"{command.parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""}
     Project(tmp_path).run(command, "init", "demo", "--demo", **theirs)
     project, video = Project(tmp_path / "demo"), "data/demo/videos/episode01.mp4"
     viewcurve.init("live", demo=True)
@@ -103,9 +109,9 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
         assert (project / name).read_text() == Path("live", name).read_text()
     demo.write(project / "data/demo", episodes=4, seconds=16)
     with project.params() as params:
-        params |= {"features": {"resnet18": {}, "mfcc": {}}, "ensembles": {}}
+        params |= {"features": {"dinov2_small": {}, "mfcc": {}}, "ensembles": {}}
         params["tasks"] = {"attractiveness": params["tasks"]["attractiveness"]}
-        params["runs"] = {"linear": params["runs"]["linear"] | {"features": ["resnet18", "mfcc"]}}
+        params["runs"] = {"auto": params["runs"]["auto"]}
 
     project.repro(**theirs)
     new = clips.numbered(tmp_path / "new.mkv", 100)
@@ -118,7 +124,7 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
         assert "class Chart" in (project / page).read_text()
         assert "Simulated audience" in (project / page).read_text()
     assert len(list(project.folder.glob("episode01-highlights.*"))) == 4
-    assert "resnet18: on the" in log
+    assert "dinov2_small: on the" in log
     assert not re.search(r"(?i)tensorflow/|\.cc:|absl|onednn|warning", log)
 
 
@@ -133,4 +139,4 @@ def test_a_git_url_installs_what_the_wheel_does(wheel, tmp_path):
     from_git = installed(f"git+{clone.folder.as_uri()}", tmp_path / "git")
 
     assert from_git == installed(wheel, tmp_path / "wheel")
-    assert Path("reporting/assets/chart.js") in from_git
+    assert {Path("reporting/assets/chart.js"), Path("py.typed")} < set(from_git)

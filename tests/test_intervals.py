@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -52,6 +54,12 @@ def test_few_videos_settle_nothing_and_one_has_no_interval():
     assert of_mean(np.array([0.8, 0.9, 0.85])).interval().sign == 0
     assert of_mean(np.array([0.8])).interval() == intervals.Interval(0.8, None, None, 1)
     assert intervals.bootstrap(Figure("srcc", ["a", "b"], lambda some: None)).interval() is None
+
+
+def test_videos_that_lack_the_metric_do_not_count_towards_enough():
+    steady = of_mean(np.linspace(0.5, 0.6, 12))
+
+    assert [replace(steady, unscored=n).interval().sign for n in (0, 10)] == [1, 0]
 
 
 def test_runs_on_different_videos_are_not_paired():

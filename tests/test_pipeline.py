@@ -157,7 +157,7 @@ def test_predict_takes_the_best_run_that_needs_no_audience(trained, tmp_path):
     log = trained.run(*command)
 
     assert "predicts from engagement indicators" in refusal
-    assert f"Using {table['val_srcc'][['visual', 'fusion', 'both']].idxmax()}:" in log
+    assert f"Using {table['val_srcc'][['visual', 'fusion', 'both']].idxmax()}," in log
     assert "resnet18: on the" not in log
 
 

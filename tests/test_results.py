@@ -65,6 +65,8 @@ def test_a_reel_replaces_an_earlier_reel_and_no_other_file(video, run):
     for out in ("new.mp4", "link.mp4", "other.mp4", "labels.mp4", "reel.mov"):
         with pytest.raises(InputError, match="--out"):
             viewcurve.highlights(video, 6, out=out, run=run)
+    with pytest.raises(InputError, match="no reel of this video"):
+        viewcurve.highlights("other.mp4", 6, out="reel.mp4", run=run)
     with pytest.raises(InputError, match="the video to cut"):
         viewcurve.highlights("reel.mp4", 3, out="reel.mp4", run=run)
 
@@ -151,6 +153,27 @@ def test_a_bad_video_stops_a_report_unless_it_is_to_be_skipped(video, run):
 
     assert '"caption":"A loud one"' in page.read_text()
     assert '"bad"' not in page.read_text()
+
+
+def test_a_report_replaces_only_its_own_page_and_takes_none_of_its_files_for_videos(video, run):
+    Path("clips").mkdir()
+    Path("clips/a.mp4").write_bytes(video.read_bytes())
+    Path("report.html").write_text("mine")
+
+    with pytest.raises(InputError, match="no report of ours"):
+        viewcurve.report("clips", run)
+    first, second = (viewcurve.report("clips", run, out="clips/r.html").read_text() for _ in "12")
+
+    assert Path("report.html").read_text() == "mine"
+    assert first == second
+
+
+def test_a_list_of_addresses_beside_a_folder_named_videos_is_no_obstacle(video, run):
+    Path("videos").mkdir()
+    Path("videos/a.mp4").write_bytes(video.read_bytes())
+    Path("videos.txt").write_text("https://example.com/a\n")
+
+    assert '"id":"a"' in viewcurve.report("videos/a.mp4", run).read_text()
 
 
 def test_clip_scores_are_plotted_as_bars_with_the_best_on_top():

@@ -115,6 +115,11 @@ def test_an_object_store_is_shared_and_heals(project, s3, tmp_path):
     assert extracted(third.run(*extract, **s3, **url)) == 1
     assert bucket.cat(entry) == sound
 
+    bucket.pipe(entry, sound[:-1])
+    assert f"removed: {entry}" in other.run("viewcurve", "store", "verify", "--remove", **s3, **url)
+    other.repro("--force", "--single-item", "extract", **s3, **url)
+    assert bucket.cat(entry) == sound
+
     add_video(third, 10)
     assert extracted(third.run(*extract, **s3, **url)) == 1
     assert "s3://team/store holds 11 tracks" in other.run(
@@ -188,6 +193,10 @@ def test_compare_pairs_the_runs_of_a_commit_and_an_experiment(project, monkeypat
     assert ["runs.ridge.model", "linear", "position"] in found.params.to_numpy().tolist()
     (error,) = errors(project.run("viewcurve", "compare", "nowhere", fails=True))
     assert "no commit or experiment 'nowhere'" in error
+    with project.params() as params:
+        params["runs"]["ridge"]["folds"] = 2
+    with pytest.raises(viewcurve.InputError, match=r"runs\.ridge was changed after"):
+        viewcurve.compare("HEAD")
 
 
 def test_experiments_neither_copy_the_videos_nor_extract_them_again(project):

@@ -9,9 +9,10 @@ from typing import Any
 from viewcurve import errors, files, memo, parallel
 from viewcurve.errors import BadVideoError, InputError
 from viewcurve.features import imported
-from viewcurve.media import container, probe
+from viewcurve.media import container, isolation, probe
 from viewcurve.sources import Media, Precomputed, Source
 
+NO_VIDEOS = ".viewcurve"  # marks a folder of previews and thumbnails
 _NPZ = ".npz"
 
 
@@ -67,6 +68,8 @@ def of_paths(paths: Iterable[Path]) -> list[Source]:
 
 def _below(folder: Path, suffixes: Collection[str]) -> Iterator[tuple[str, Path]]:
     for parent, folders, names in os.walk(folder, followlinks=True):
+        if NO_VIDEOS in names:
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
         moving = {
@@ -104,7 +107,8 @@ def _probe(media: Mapping[str, Path], precomputed: Mapping[str, Path]) -> list[S
         except InputError as error:
             return error
 
-    probed = parallel.each(source, sorted({*media, *precomputed}), "probe")
+    with isolation.interruptible():
+        probed = parallel.each(source, sorted({*media, *precomputed}), "probe")
     for error in probed.values():
         if isinstance(error, InputError):
             errors.report(error)

@@ -1,6 +1,7 @@
 """A project's params and predictions as a commit or experiment has them, with no checkout."""
 
 import io
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from viewcurve import params, paths
 from viewcurve.errors import InputError
 
 WORKSPACE = "workspace"  # DVC's name for the files as they are now
+_LOCK = Path("dvc.lock")
 
 
 class Revision:
@@ -27,7 +29,7 @@ class Revision:
                 "those that there are."
             ) from None
         self.params = params.parse(self._read(params.FILE), f"{params.FILE} of {name}")
-        self.runs = [run for part in ("runs", "ensembles") for run in self.params.get(part) or ()]
+        self.runs = (self.params.get("runs") or {}) | (self.params.get("ensembles") or {})
         if not self.runs:
             raise InputError(f"{params.FILE} of {name} has no runs. Name another revision.")
 
@@ -35,8 +37,31 @@ class Revision:
         """For the test videos. None if the revision has no such run."""
         if run not in self.runs:
             return None
+        self._refuse_stale(run)
         content = io.BytesIO(self._read(paths.predictions(run)))
         return pd.read_parquet(content, filters=[("part", "==", "test")])
+
+    def _refuse_stale(self, run: str) -> None:
+        """Or a param that was edited and never run would seem to have no effect."""
+        locked, task = params.parse(self._read(_LOCK), _LOCK)["stages"], self.runs[run]["task"]
+        for stage in (
+            "extract",
+            f"labels@{task}",
+            f"split@{task}",
+            f"train@{run}",
+            f"ensemble@{run}",
+        ):
+            for key, used in (
+                locked.get(stage, {}).get("params", {}).get(params.FILE.name, {}).items()
+            ):
+                if (
+                    reduce(lambda at, part: (at or {}).get(part), key.split("."), self.params)
+                    != used
+                ):
+                    raise InputError(
+                        f"In {self._name}, {key} was changed after the pipeline last ran. Run "
+                        "`dvc repro`, and commit dvc.lock together with params.yaml."
+                    )
 
     def _read(self, path: Path) -> bytes:
         from dvc.exceptions import DvcException

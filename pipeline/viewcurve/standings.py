@@ -17,6 +17,7 @@ from viewcurve.models.position import Position
 from viewcurve.training import Experiment
 
 _STAND_IN = "(position)"  # for a task with no such run of its own
+_FEWEST_TO_WIN = 5  # validation videos
 
 
 def of_task(task: str) -> list[Row]:
@@ -66,4 +67,4 @@ def _yields(line: Row, other: Row, val: dict[str, Bootstrap]) -> bool:
     """A few validation videos crown runs by luck, so it takes a clear win to displace `auto`."""
     is_rival = other["model"] == Auto.kind != line["model"] and trained.can_score(other["features"])
     gain = (val[line["run"]] - val[other["run"]]).interval() if is_rival else None
-    return gain is not None and gain.sign <= 0
+    return gain is not None and not (gain.videos >= _FEWEST_TO_WIN and (gain.low or 0) > 0)

@@ -87,5 +87,5 @@ def _announced_best(path: Path, wanted: str | None) -> str:
     name, task = best(table, wanted), _task(table, wanted)
     others = [] if wanted else [other for other in table["task"].unique() if other != task]
     hint = f" For {some(others)}, add --task." if others else ""
-    console.say(f"Using {name}: no run for {task} is clearly better on validation.{hint}")
+    console.say(f"Using {name}, as chosen for {task} on the validation videos.{hint}")
     return name

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from viewcurve import console
 from viewcurve.audience import layout
 from viewcurve.audience.ids import Videos
 from viewcurve.errors import InputError
@@ -38,7 +39,10 @@ def read(sources: Sequence[Source], table: Path | None) -> pd.DataFrame:
         as_there = [replace(source, id=id) for id, source in known.items()]
         captions = filter(layout.is_captions, [*folder.iterdir(), *layout.audience_files(folder)])
         for path in filter(None, [*sorted(captions), layout.table(folder, "videos")]):
-            about.update(_listed(path, as_there).rename({id: s.id for id, s in known.items()}))
+            try:
+                about.update(_listed(path, as_there).rename({id: s.id for id, s in known.items()}))
+            except InputError as error:  # nobody named it, and it may be about something else
+                console.say(f"Taking no captions or groups from here: {error}")
     return about
 
 

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import viewcurve
-from viewcurve.cli.options import Params, Table
+from viewcurve.cli.options import Params, Table, check_output
 from viewcurve.errors import InputError
 
 
@@ -46,7 +46,7 @@ def labels(
 
     if out.resolve() in map(Path.resolve, files):
         raise InputError(f"{out} is one of the files to read. Choose another --out.")
-    writer.check_name(out)
+    check_output(out)
     table = viewcurve.labels(files, duration, params=params)
     writer.write(out, table)
     typer.echo(f"Wrote {len(table)} rows to {out}", err=True)

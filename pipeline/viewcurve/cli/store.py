@@ -20,13 +20,18 @@ def status(store: Store = None) -> None:
 
 
 @app.command()
-def verify(store: Store = None) -> None:
+def verify(
+    remove: Annotated[bool, Option("--remove", help="Remove the damaged ones.")] = False,
+    store: Store = None,
+) -> None:
     """Read every entry against its checksums, and list the damaged ones."""
-    if damaged := viewcurve.store_verify(store):
-        typer.echo("\n".join(f"damaged: {path}" for path in damaged))
-        typer.echo("Each is computed again when next needed, or by `dvc repro --force extract`.")
-        raise typer.Exit(1)
-    typer.echo("No entry is damaged.")
+    damaged = viewcurve.store_verify(store, remove=remove)
+    lines = [f"{'removed' if remove else 'damaged'}: {path}" for path in damaged]
+    typer.echo("\n".join(lines) or "No entry is damaged.")
+    if damaged:
+        first = "" if remove else "--remove drops them. "
+        typer.echo(f"{first}Each is made again when needed, or by `dvc repro --force extract`.")
+    raise typer.Exit(1 if damaged and not remove else 0)
 
 
 @app.command()

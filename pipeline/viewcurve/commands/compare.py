@@ -52,9 +52,7 @@ def compare(rev_a: str, rev_b: str = WORKSPACE) -> Comparison:
     if not (root := paths.project_root()):
         raise InputError(f"{Path.cwd()} is not in a project. Go to one, or run `viewcurve init`.")
     a, b = Revision(root, rev_a), Revision(root, rev_b)
-    runs = [
-        _line(run, a.predictions(run), b.predictions(run)) for run in dict.fromkeys(a.runs + b.runs)
-    ]
+    runs = [_line(run, a.predictions(run), b.predictions(run)) for run in a.runs | b.runs]
     before, after = dict(_leaves(a.params)), dict(_leaves(b.params))
     values = [(key, before.get(key, _ABSENT), after.get(key, _ABSENT)) for key in before | after]
     differing = [line for line in values if line[1] != line[2]]
@@ -76,7 +74,7 @@ def _line(run: str, a: pd.DataFrame | None, b: pd.DataFrame | None) -> results.R
     line = {
         "run": run,
         "metric": min(metrics),
-        "videos": min(len(f.videos) for f in figures.values()),
+        "videos": min(len(f.videos) - f.unscored for f in figures.values()),
     }
     for name in ("a", "b", "b_over_a"):
         line |= intervals.cells(name, figures[name].interval() if name in figures else None)

@@ -80,7 +80,7 @@ def crossval(
         _default_features(sources, model, goal.per_video(kind)) if features is None else features
     )
     names = list(entries)
-    models = _models(model, dict(model_params or {}), names, seed)
+    models = _models(model, dict(model_params or {}), names, seed=seed, precision=precision)
     models[0].check_task(kind)
     _rounds(videos, labelled, seed, models[0], fold)  # to refuse a bad split before the long work
     stored = arguments.features({n: entries[n] for n in names if n != ENGAGEMENT}, precision)
@@ -140,11 +140,13 @@ def _default_features(sources: Sequence[Source], model: str, per_video: bool) ->
     return sorted(set.intersection(*held)) or [*arguments.DEFAULT_FEATURES, *captions]
 
 
-def _models(kind: str, params: dict[str, object], features: list[str], seed: int) -> list[Model]:
-    """The models whose mean is the prediction."""
+def _models(
+    kind: str, params: dict[str, object], features: list[str], **options: object
+) -> list[Model]:
+    """The models whose mean is the prediction. Each takes those `options` that it has."""
     if kind not in (kinds := [*registry.MODELS, "ensemble"]):
         raise InputError(f"There is no model '{kind}'. {suggest(kind, kinds)}")
     members = _FUSIONS if kind == "ensemble" else [kind]
-    if "seed" in registry.MODELS[members[0]].model_fields:
-        params = {"seed": seed} | params
+    fields = registry.MODELS[members[0]].model_fields
+    params = {name: value for name, value in options.items() if name in fields} | params
     return [registry.named(member, params, features, f"model {kind}") for member in members]

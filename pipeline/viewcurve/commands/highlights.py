@@ -62,10 +62,10 @@ def _check_output(out: Path, video: Path) -> None:
         raise InputError(f"{out} is the video to cut. Choose another --out.")
     beside = [out.with_suffix(suffix) for suffix in (".csv", ".vtt", ".edl")]
     taken = [path for path in (out, *beside) if path.exists()]
-    if taken and not cutting.is_reel(out):
+    if taken and not cutting.is_reel(out, video):
         raise InputError(
-            f"{taken[0]} is there already, and belongs to no reel of ours. Move it, or choose "
-            "another --out."
+            f"{taken[0]} is there already, and belongs to no reel of this video. Move it, or "
+            "choose another --out."
         )
     out.parent.mkdir(parents=True, exist_ok=True)
 

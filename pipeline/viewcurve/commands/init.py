@@ -63,4 +63,5 @@ def _texts(demo: bool) -> dict[str, str]:
         replace("params.yaml", r"^  \w+:.*# demo only.*\n(?:    .*\n)*", "")
         replace("params.yaml", r"^ensembles:", "ensembles: {}")
         texts["data/README.md"] = _DATA_README
+        texts["data/.gitignore"] = "audience/\nfeatures/\nvideos/\n"  # the root's may be the user's
     return texts

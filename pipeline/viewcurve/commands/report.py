@@ -18,6 +18,8 @@ from viewcurve.sources import Source
 from viewcurve.spans import Curve, Spans
 from viewcurve.store.cache import Store
 
+_PAGE = "report.html"
+
 
 def report(
     videos: AnyPath | Iterable[AnyPath] | None = None,
@@ -39,13 +41,15 @@ def report(
     """
     if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: a report is a page. Give --out a name that ends in .html.")
+    if videos is not None or out is not None:
+        page.refuse_foreign(Path(out or _PAGE))
     if videos is None:
         if run or portable or caption or table:
             raise InputError("The project's page takes no option but --out. Or name some videos.")
         return _of_project(out)
 
     folders = [trained.find(one) for one in arguments.paths(run)] if run else _best_of_each_task()
-    path = Path(out or "report.html")
+    path = Path(out or _PAGE)
     path.parent.mkdir(parents=True, exist_ok=True)  # fail before the work, not after
     listing = Path(table) if table else None
     sources = _captioned(catalog.of_paths(arguments.paths(videos)), caption, listing)

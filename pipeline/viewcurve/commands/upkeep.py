@@ -9,7 +9,7 @@ import pandas as pd
 from viewcurve import parallel, paths
 from viewcurve.commands.arguments import AnyPath
 from viewcurve.errors import InputError
-from viewcurve.store import index
+from viewcurve.store import index, trackfile
 from viewcurve.store.cache import Store
 from viewcurve.store.contents import Contents, File
 
@@ -22,12 +22,16 @@ def store_status(store: AnyPath | None = None) -> pd.DataFrame:
     return _tally(contents, contents.files())
 
 
-def store_verify(store: AnyPath | None = None) -> list[str]:
-    """Read every entry against its checksums, and return the damaged ones. Nothing is changed."""
+def store_verify(store: AnyPath | None = None, *, remove: bool = False) -> list[str]:
+    """Read every entry against its checksums, and return the damaged ones, or `remove` them too."""
     contents = _opened(store)
-    entries = {file.key: file.path for file in contents.files() if file.key}
+    entries = {file.key: file for file in contents.files() if file.key}
     sound = parallel.each(contents.is_sound, entries, "verify")
-    return [path for key, path in entries.items() if not sound[key]]
+    damaged = [file for key, file in entries.items() if not sound[key]]
+    for file in damaged if remove else ():
+        trackfile.distrust(Path(file.path))
+        contents.remove(file)
+    return [file.path for file in damaged]
 
 
 def store_prune(

@@ -21,6 +21,7 @@ class Figure:
     name: str
     videos: list[str]  # in order of name; for shots, their films
     on: Callable[[Array], float | None]  # from indices into `videos`, which may repeat
+    unscored: int = 0  # how many of the videos do not have this metric
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Bootstrap:
     videos: list[str]
     value: float
     resampled: Array
+    unscored: int = 0
 
     def __sub__(self, other: "Bootstrap") -> "Bootstrap":
         """Paired, since the same videos are always resampled alike."""
@@ -53,10 +55,12 @@ class Bootstrap:
                 "Runs that were tested on different videos cannot be compared. Give them one "
                 "split, and run `dvc repro`."
             )
-        return Bootstrap(self.videos, self.value - other.value, self.resampled - other.resampled)
+        differences = self.value - other.value, self.resampled - other.resampled
+        return Bootstrap(self.videos, *differences, max(self.unscored, other.unscored))
 
     def interval(self) -> Interval | None:
-        count, defined = len(self.videos), self.resampled[~np.isnan(self.resampled)]
+        count = len(self.videos) - self.unscored
+        defined = self.resampled[~np.isnan(self.resampled)]
         if np.isnan(self.value):
             return None
         if count < 2:
@@ -69,9 +73,9 @@ class Bootstrap:
 
 def bootstrap(figure: Figure) -> Bootstrap:
     count, random = len(figure.videos), np.random.default_rng(0)
-    resampled = [figure.on(random.integers(count, size=count)) for _ in range(_RESAMPLES)]
-    value = figure.on(np.arange(count))
-    return Bootstrap(figure.videos, np.nan if value is None else value, np.array(resampled, float))
+    draws = (random.integers(count, size=count) for _ in range(_RESAMPLES))
+    values = np.array([figure.on(np.arange(count)), *map(figure.on, draws)], float)
+    return Bootstrap(figure.videos, float(values[0]), values[1:], figure.unscored)
 
 
 def cells(name: str, found: Interval | None) -> dict[str, float | None]:
@@ -83,4 +87,5 @@ def cells(name: str, found: Interval | None) -> dict[str, float | None]:
 def from_cells(line: Mapping[str, Any], name: str) -> Interval | None:
     if line.get(name) is None:
         return None
-    return Interval(line[name], line.get(f"{name}_low"), line.get(f"{name}_high"), line["videos"])
+    scored = line["videos"] - int(line.get("constant_videos") or 0)
+    return Interval(line[name], line.get(f"{name}_low"), line.get(f"{name}_high"), scored)

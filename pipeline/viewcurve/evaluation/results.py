@@ -113,7 +113,7 @@ def legend(videos: int) -> str:
 
 
 def _best(line: Row) -> str:
-    return f" The best run is {line['run']}: none is clearly better on the validation videos."
+    return f" The best run for new videos, as chosen on the validation ones, is {line['run']}."
 
 
 def _tabulated(cells: Sequence[Sequence[object]], names: Sequence[str]) -> str:

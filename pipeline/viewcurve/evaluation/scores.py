@@ -60,9 +60,7 @@ def of_table(held_out: pd.DataFrame, settings: Metrics, with_intervals: bool = F
             scores[name] = figure.on(everyone)
     scores["videos"] = len(everyone)
     if kind == "curve":
-        scores["constant_videos"] = sum(
-            figures["srcc"].on(one) is None for one in everyone[:, None]
-        )
+        scores["constant_videos"] = figures["srcc"].unscored
         pooled = _labelled(*held_out[[columns.TARGET, "score"]].to_numpy().T)
         scores["pooled"] = _of_curve(*pooled, settings)
     elif kind == "shot":
@@ -111,8 +109,8 @@ def of_curves(pairs: Sequence[tuple[Array, Array]], settings: Metrics) -> Scores
 def _figures(held_out: pd.DataFrame, settings: Metrics) -> dict[str, Figure]:
     if kinds.of(held_out) != "clip":
         each = per_video(held_out, settings)
-        names = each.columns.drop("category")
-        return {name: Figure(name, list(each.index), _averager(each, name)) for name in names}
+        unscored = each.drop(columns="category").isna().sum().to_dict()
+        return {n: Figure(n, list(each.index), _averager(each, n), unscored[n]) for n in unscored}
     clips = held_out.dropna(subset=columns.TARGET).sort_values("video")
     truth, predicted = clips[[columns.TARGET, "score"]].to_numpy().T
 

@@ -104,7 +104,8 @@ def _plan(source: Source, feature: Feature, recipe: object) -> Job | _Import:
     needs = extractor.needs
     identity: list[object]
     if isinstance(needs, Caption):
-        identity = [source.caption, source.duration_s]
+        # With the video too, or one that fails to decode would fail all that share its caption.
+        identity = [source.caption, source.duration_s, media and media.sha256]
     elif not media:
         raise _unavailable(source, feature)
     else:

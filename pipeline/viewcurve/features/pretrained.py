@@ -33,7 +33,7 @@ class Loaded:
 
 
 class Pretrained(Extractor):
-    heft: ClassVar[int] = 1  # how many pictures of a batch one input counts as
+    heft: ClassVar[int] = 1  # how many pictures of a batch in Keras one input counts as
     has_sixteen_bits: ClassVar[bool] = True
     suits_openvino: ClassVar[bool] = True
 
@@ -103,7 +103,7 @@ def _loaded(extractor: Pretrained, sha256: str, dtype: str | None) -> Loaded:
     console.say(f"{extractor.name}: on {device}, in {dtype}")
     is_openvino = device == in_openvino.device()
     pictures = machine.batch_size() or (64 if device.is_gpu else 32 if is_openvino else 16)
-    batch_size = max(pictures // extractor.heft, 2 * machine.cores() if is_openvino else 1)
+    batch_size = pictures if is_openvino else max(1, pictures // extractor.heft)
 
     def model(build: Callable[[str], Graph], dtype: str) -> Any:
         from viewcurve.backend import keras

@@ -8,6 +8,7 @@ from viewcurve import machine
 from viewcurve.errors import BadVideoError
 from viewcurve.features import tracks
 from viewcurve.features.tracks import Work
+from viewcurve.media import isolation
 from viewcurve.store.folder import Folder
 
 Outcome = tuple[Work, str | None]  # with the reason, if the video is bad
@@ -52,9 +53,9 @@ def run(
 
     with ThreadPoolExecutor(count) as pool:
         try:
-            yield from (
-                done.result() for done in as_completed([pool.submit(one, w) for w in works])
-            )
+            with isolation.interruptible():
+                for done in as_completed([pool.submit(one, work) for work in works]):
+                    yield done.result()
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)

@@ -20,21 +20,24 @@ from viewcurve.media.sound import Samples
 from viewcurve.media.stills import pictures_at
 from viewcurve.spans import Array, Spans
 
-_REEL_MARK = "Highlights chosen by viewcurve"
 _RATE_HZ = 48_000
 _FADE = _RATE_HZ // 200  # samples: a join would click without it
 _PREVIEW_PIXELS, _PREVIEW_FPS = 640, 30
 
 
 def reel(clock: Clock, shape: Shape, segments: Spans, out: Path) -> None:
-    _write(clock, segments, shape.within(), shape.fps, out, metadata=f"comment={_REEL_MARK}")
+    _write(clock, segments, shape.within(), shape.fps, out, metadata=f"comment={_mark(clock.path)}")
 
 
-def is_reel(path: Path) -> bool:
-    """Whether `reel` wrote this file, so that nothing is lost by writing it again."""
+def is_reel(path: Path, video: Path) -> bool:
+    """Whether `reel` wrote this file from that video, so that writing it again loses nothing."""
     with suppress(InputError), container.opened(path) as opened:
-        return opened.metadata.get("comment") == _REEL_MARK
+        return opened.metadata.get("comment") == _mark(video)
     return False
+
+
+def _mark(video: Path) -> str:
+    return f"Highlights chosen by viewcurve ({files.digest_json(str(video.resolve()))[:12]})"
 
 
 def preview(clock: Clock, shape: Shape, out: Path) -> None:

@@ -14,9 +14,11 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
+
+import av
 
 from viewcurve import machine
 from viewcurve.errors import BadVideoError
@@ -25,6 +27,7 @@ from viewcurve.media import container
 T = TypeVar("T")
 _AHEAD = 64  # items that a child may have ready
 _idle: list["subprocess.Popen[bytes]"] = []
+_busy: set["subprocess.Popen[bytes]"] = set()
 
 
 def each(function: Callable[..., Iterator[T]], path: Path, *more: Any) -> Generator[T, None, None]:
@@ -33,6 +36,7 @@ def each(function: Callable[..., Iterator[T]], path: Path, *more: Any) -> Genera
     assert child.stdin
     assert child.stdout
     kind = None
+    _busy.add(child)
     try:
         try:
             _send(child.stdin, (Path.cwd(), patience_s, function, (path, *more)))
@@ -44,10 +48,22 @@ def each(function: Callable[..., Iterator[T]], path: Path, *more: Any) -> Genera
         if error:
             raise error
     finally:
+        _busy.discard(child)
         if kind == "end":
             _idle.append(child)
         else:
             _end(child)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Around waiting for threads that call `each`, so that Ctrl-C need not wait for their files."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        for child in list(_busy):
+            child.kill()
+        raise
 
 
 def _child() -> "subprocess.Popen[bytes]":
@@ -119,6 +135,9 @@ def _work(function: Any, arguments: Any, ready: "queue.Queue[tuple[str, Any]]") 
         for item in function(*arguments):
             ready.put(("item", item))
         ready.put(("end", None))
+    except av.FFmpegError as error:
+        reason = f"FFmpeg cannot convert its pictures or sound ({error.strerror})"
+        ready.put(("end", container.unreadable(arguments[0], reason)))
     except Exception as error:
         error.add_note(f"In the decoding process:\n{traceback.format_exc()}")
         ready.put(("end", error))

@@ -14,6 +14,7 @@ Shape = Literal["square", "crop", "fit"]
 
 _SCALING = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
 _UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED
+_NEAREST = {3: _UNTAGGED, 10: 9}  # for `reserved` and `bt2020c`, which its scaler refuses
 
 
 class Resizer:
@@ -41,6 +42,7 @@ class Resizer:
         return _upright(picture, self._turn)
 
     def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> Any:
+        frame.colorspace = _NEAREST.get(frame.colorspace, frame.colorspace)
         # For video with no colour tag FFmpeg always assumes BT.601. Players take BT.709 for HD.
         high_definition = frame.width >= 1280 or frame.height > 576
         guess = frame.colorspace == _UNTAGGED and high_definition and not frame.format.is_rgb

@@ -7,7 +7,7 @@ from typing import Any
 
 from viewcurve.media import clock, container, isolation
 
-REVISION = 1  # raise it when the clock or its checks change, since the answers are remembered
+REVISION = 2  # raise it when the clock or its checks change, since the answers are remembered
 
 
 def facts(path: Path) -> Any:

@@ -12,6 +12,7 @@ from viewcurve.media import container as media
 
 _SLACK_S = 1.0
 _STATING_DURATION = ("mov", "matroska", "avi", "flv", "asf", "mxf")
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 
 
 def check(path: Path, form: str, short_s: float, longest_gap_s: float) -> None:
@@ -79,6 +80,10 @@ def _due_size(file: IO[bytes], form: str, size: int) -> int | None:
                 return None
             position += 4 + digits + length
         return position
+    if form == "asf":  # its File Properties, which a broadcast leaves unset
+        position = read(0, 1 << 16).find(_ASF_FILE_PROPERTIES)
+        stated, flags = struct.unpack("<40xQ40xI", read(position, 92))
+        return None if position < 0 or flags & 1 else int(stated)
     if form == "mpegts":  # packets of one size, each of which starts with 0x47
         ends = ((188, 188), (188, 192), (204, 204))
         whole = any(read(size - n, 1) + read(size - n - step, 1) == b"GG" for n, step in ends)

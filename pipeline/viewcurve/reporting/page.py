@@ -9,6 +9,7 @@ import jinja2
 import numpy as np
 
 from viewcurve import files, params
+from viewcurve.errors import InputError
 from viewcurve.spans import Curve, Spans
 
 Json = dict[str, Any]
@@ -27,6 +28,14 @@ _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan
 
 def write(path: Path, template: str, **values: object) -> None:
     files.write_text(path, _TEMPLATES.get_template(template).render(values))
+
+
+def refuse_foreign(path: Path) -> None:
+    """Only a page of ours may be replaced."""
+    if path.exists() and b'<meta name="generator" content="viewcurve">' not in path.read_bytes():
+        raise InputError(
+            f"{path} is there already, and is no report of ours. Choose another --out."
+        )
 
 
 def is_simulated(project: Path) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from viewcurve import console, files
+from viewcurve import catalog, console, files
 from viewcurve.audience.kinds import Kind
 from viewcurve.media import clock, cutting, shape, stills
 from viewcurve.reporting import moments, page
@@ -93,6 +93,7 @@ def _player(media: Media, record: Json, out: Path, portable: bool) -> Json:
     sheet = folder / f"{files.digest_json([media.sha256, times_s.tolist(), size])[:16]}.jpg"
     if not sheet.exists():
         stills.write_sheet(video, times_s, size, columns, sheet)
+    (folder / catalog.NO_VIDEOS).touch()
     return {
         "url": _url(played, out),
         "preview": preview,

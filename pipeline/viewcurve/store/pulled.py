@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from viewcurve import files, machine, paths
 from viewcurve.store import index
@@ -25,5 +26,5 @@ def by_key() -> dict[str, Path]:
         }
         features = index.read(listed[paths.FEATURE_INDEX]).values()
         return {key: listed[f.paths[video]] for f in features for video, key in f.keys.items()}
-    except (OSError, LookupError, TypeError, ValueError):  # nothing was extracted, or pulled
+    except (OSError, LookupError, TypeError, ValueError, YAMLError):  # no lock, or none of use
         return {}

@@ -3,6 +3,7 @@
 A graph is converted once on each machine, and from then on runs without TensorFlow.
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from viewcurve.spans import Array
 
 _TYPES = {"float32": "f32", "bfloat16": "bf16", "float16": "f16"}
 _GRAPH, _WEIGHTS, _DIGESTS = "graph.xml", "graph.bin", "digests.json"
+_KEPT = 2  # conversions of one network
 
 
 def is_installed() -> bool:
@@ -73,6 +75,7 @@ def _converted(identity: str, build: Callable[[], Any]) -> Any:
     with suppress(OSError, ValueError):
         if files.read_json(folder / _DIGESTS) == _digests(folder, memo.digest):
             return folder / _GRAPH
+    shutil.rmtree(folder, ignore_errors=True)  # if it is there, it is damaged
 
     from viewcurve import backend
 
@@ -85,15 +88,15 @@ def _converted(identity: str, build: Callable[[], Any]) -> Any:
 
 
 def _keep(model: Any, folder: Path) -> None:
-    """Whole or not at all, and in place of any earlier conversion."""
+    """Whole or not at all, and the first writer wins. Another install may use an earlier one."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         made = Path(scratch, "new")
         _library().save_model(model, made / _GRAPH, compress_to_fp16=False)
         files.write_json(made / _DIGESTS, _digests(made, files.digest_file))
-        for earlier in folder.parent.glob("[!.]*"):
-            shutil.rmtree(earlier)
         made.rename(folder)
+    for old in sorted(folder.parent.glob("[!.]*"), key=os.path.getmtime)[:-_KEPT]:
+        shutil.rmtree(old)
 
 
 def _digests(folder: Path, digest: Callable[[Path], str]) -> list[str]:

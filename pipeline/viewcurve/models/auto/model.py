@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from viewcurve.episodes import Episode, Film, Inputs
+from viewcurve.evaluation.metrics import is_constant
 from viewcurve.models.auto import blend, experts, filters, ridge, timing, views
 from viewcurve.models.auto.experts import Expert
 from viewcurve.models.auto.views import View
@@ -82,8 +83,8 @@ class _Video:
     def of(cls, arrays: Arrays, inputs: Inputs) -> "_Video":
         how = arrays["ordered"].item(), arrays["per_video"].item()
         target = inputs.target - arrays["intercept"]
-        if arrays["per_video"].item() and np.isfinite(target).any():
-            target = target / (np.nanstd(target) or 1)  # or a film with few positives counts little
+        if arrays["per_video"].item() and not is_constant(known := target[np.isfinite(target)]):
+            target = target / known.std()  # or a film with few positives would count for little
         return cls(views.of(arrays, inputs), timing.columns(inputs, *how), target, *how)
 
     @property
