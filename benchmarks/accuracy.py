@@ -4,6 +4,7 @@ import argparse
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ class DataSet:
     metric: str
 
 
+_FUSIONS = ("low_fusion", "middle_fusion", "high_fusion")
 _SETS = {
     "tvsum": DataSet("importance", "srcc_per_rater"),
     "highlights": DataSet("highlight", "trapezoid_map"),
@@ -27,12 +29,18 @@ _SETS = {
 }
 
 
+@cache
+def held_out(folder: Path, target: str, model: str, seed: int, fold: str | None) -> pd.DataFrame:
+    if model != "ensemble":
+        return viewcurve.crossval(folder, target, model=model, seed=seed, fold=fold).held_out
+    members = [held_out(folder, target, member, seed, fold) for member in _FUSIONS]  # train once
+    return members[0].assign(score=np.mean([member["score"] for member in members], axis=0))
+
+
 def tested(folder: Path, data: DataSet, model: str, seeds: int, fold: str | None) -> Bootstrap:
     """The mean over the seeds, on the test videos and on each resample of them."""
-    each = []
-    for seed in range(seeds):
-        found = viewcurve.crossval(folder, data.target, model=model, seed=seed, fold=fold)
-        each.append(intervals.bootstrap(scores.figure(found.held_out, data.metric)))
+    tables = (held_out(folder, data.target, model, seed, fold) for seed in range(seeds))
+    each = [intervals.bootstrap(scores.figure(table, data.metric)) for table in tables]
     values, resampled = zip(*((one.value, one.resampled) for one in each), strict=True)
     if seeds > 1:
         print(f"  seeds: {', '.join(f'{value:.4f}' for value in values)}")

@@ -58,12 +58,14 @@ def main() -> None:
     parser.add_argument("clips", type=Path, help="a folder of real footage")
     parser.add_argument("--minutes", type=float, default=60, help="of 480p")
     parser.add_argument("--hd-minutes", type=float, default=10)
+    parser.add_argument("--shapes", nargs="+", choices=footage.SHAPES, default=footage.SHAPES)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the footage")
     arguments = parser.parse_args()
     picture_s = {name: network_s(name) for name in ("inception_v4", "dinov2_small")}
 
     with tempfile.TemporaryDirectory() as scratch:
-        for shape in footage.SHAPES:
-            source = footage.reel(arguments.clips, shape, Path(scratch))
+        for shape in arguments.shapes:
+            source = footage.reel(arguments.clips, shape, arguments.keep or Path(scratch))
             minutes = arguments.minutes if shape == "480p" else arguments.hd_minutes
             video, decode_s = footage.looped(source, minutes), decoding_s(source)
             plain_s, taken = plain(video), {}

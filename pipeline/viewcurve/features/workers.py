@@ -27,8 +27,7 @@ def run(
 ) -> Generator[Outcome, None, None]:
     """Each video's tracks appear in the folder as soon as they are whole."""
     count = min(machine.workers(), len(works))
-    # With few cores the network is the limit, and one decoding thread wastes least.
-    threads = min(8, max(1, machine.cores() // (2 * count)))
+    threads = min(8, max(1, machine.cores() // count))  # of each decoder
     stop = Event()
 
     def one(work: Work) -> Outcome:
