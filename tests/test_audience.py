@@ -87,7 +87,13 @@ def standardised(views, **settings):
     ids = pd.Series(list("abcd"))
     uploaded = pd.to_datetime(["2024-01-10", "2024-01-09", "2024-01-01", "2024-01-11"])
     about = pd.DataFrame(
-        {"video": ids, "category": list("xxxy"), "uploaded": uploaded, "duration_s": 2.0}
+        {
+            "video": ids,
+            "category": list("xxxy"),
+            "group": "",
+            "uploaded": uploaded,
+            "duration_s": 2.0,
+        }
     )
     split = pd.DataFrame({"video": ids, "part": ["train", "train", "test", "test"]})
     spans = pd.DataFrame({"video": list("aabbccdd"), "target": np.array(views, float)})

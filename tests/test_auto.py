@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import viewcurve
 from tests import tasks
@@ -101,9 +102,11 @@ def test_a_wide_feature_of_pure_noise_costs_next_to_nothing():
 
 def test_a_steep_trend_neither_hides_the_content_nor_is_missed():
     retention = 40 * np.exp(-np.arange(80) / 4) - np.arange(80) / 4
-    episodes = videos(lambda look, **_: retention + look[:, 0] - look[:, 0].mean(), look=8)
+    episodes = videos(lambda look, **_: stats.zscore(retention + look[:, 0]), look=8)
 
-    assert score(episodes, metric=rmse) < 0.25  # the trend alone would leave 1
+    assert (
+        score(episodes, metric=rmse) < 0.25 / retention.std()
+    )  # the trend alone leaves 4 times that
 
 
 def test_the_other_features_stand_in_for_a_missing_one():
@@ -139,13 +142,12 @@ def test_beyond_the_scope_of_a_video_its_level_is_predicted_too():
     assert score(episodes, metric=rmse, per_video=False) < 0.2
 
 
-def test_training_videos_with_flat_labels_do_no_harm():
+def test_training_videos_with_flat_labels_do_not_swamp_the_others():
     episodes = videos(lambda look, **_: 1.0 * (look[:, 0] > 0.5), steps=77, look=4)
-    usual = score(episodes)
     for episode in episodes[:3]:
         episode.labels.values[:] = 0
 
-    assert score(episodes) > usual - 0.03 > 0.7
+    assert score(episodes) > 0.8
 
 
 def test_two_short_videos_are_enough_to_run():

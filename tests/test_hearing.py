@@ -35,7 +35,7 @@ def test_the_wavenet_matches_plain_numpy_through_a_tf1_checkpoint(checkpoint):
     samples = nsynth.keras.Input((2048, 1))
     encoding = nsynth.build(nsynth.read(checkpoint, "float32"), samples, 512)
 
-    (found,) = extractor.compiled(samples, encoding)(extractor.prepared(sound)[None].astype("f"))
+    (found,) = nsynth.keras.Model(samples, encoding)(extractor.prepared(sound)[None].astype("f"))
 
     np.testing.assert_allclose(found, plain_wavenet(standins.wavenet(), sound), atol=1e-4)
 

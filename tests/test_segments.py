@@ -40,3 +40,4 @@ def test_tau_counts_pairs_and_allows_for_ties():
 
     assert found == pytest.approx((4 - 1) / np.sqrt(5 * 6))
     assert metrics.tau(np.ones(4), np.arange(4.0)) is None
+    assert metrics.tau(np.array([1.0, 2]), np.array([5.0, 3])) == -1

@@ -1,8 +1,8 @@
 """A project's params and predictions as a commit or experiment has them, with no checkout."""
 
 import io
-from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -44,20 +44,13 @@ class Revision:
     def _refuse_stale(self, run: str) -> None:
         """Or a param that was edited and never run would seem to have no effect."""
         locked, task = params.parse(self._read(_LOCK), _LOCK)["stages"], self.runs[run]["task"]
-        for stage in (
-            "extract",
-            f"labels@{task}",
-            f"split@{task}",
-            f"train@{run}",
-            f"ensemble@{run}",
-        ):
-            for key, used in (
-                locked.get(stage, {}).get("params", {}).get(params.FILE.name, {}).items()
-            ):
-                if (
-                    reduce(lambda at, part: (at or {}).get(part), key.split("."), self.params)
-                    != used
-                ):
+        stages = "extract", f"labels@{task}", f"split@{task}", f"train@{run}", f"ensemble@{run}"
+        for stage in filter(None, map(locked.get, stages)):
+            for key, used in stage["params"][params.FILE.name].items():
+                now: Any = self.params
+                for part in key.split("."):
+                    now = (now or {}).get(part)
+                if now != used:
                     raise InputError(
                         f"In {self._name}, {key} was changed after the pipeline last ran. Run "
                         "`dvc repro`, and commit dvc.lock together with params.yaml."

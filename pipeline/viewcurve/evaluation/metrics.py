@@ -43,7 +43,7 @@ def tau(truth: Array, predicted: Array) -> float | None:
 
     if is_constant(truth) or is_constant(predicted):
         return None
-    return float(stats.kendalltau(truth, predicted, method="asymptotic").statistic)
+    return float(stats.kendalltau(truth, predicted).statistic)
 
 
 def partial_srcc(truth: Array, predicted: Array, position: Array, trend: Array) -> float | None:
