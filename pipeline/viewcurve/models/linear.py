@@ -84,7 +84,8 @@ def _gram(arrays: Arrays, episodes: Sequence[Episode]) -> Array:
 
 def _solve(gram: Array, penalty: float) -> Array:
     penalised = gram[:-1, :-1].copy(order="F")
-    penalised[np.diag_indices_from(penalised)] += penalty
+    # The position's columns sum to 0, and on millions of rows rounding outweighs a small penalty.
+    penalised[np.diag_indices_from(penalised)] += penalty + 1e-4 * penalised.diagonal()
     factor = linalg.cho_factor(penalised, lower=True, overwrite_a=True, check_finite=False)
     return np.asarray(linalg.cho_solve(factor, gram[:-1, -1], check_finite=False))
 
