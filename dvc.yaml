@@ -107,6 +107,8 @@ stages:
       - pipeline/viewcurve/hardware.py
       - pipeline/viewcurve/memo.py
       - pipeline/viewcurve/spans.py
+      - pipeline/viewcurve/tables/reader.py
+      - pipeline/viewcurve/tables/values.py
     outs:
       - out/pretrained
 

@@ -76,8 +76,8 @@ def test_the_text_cnn_matches_plain_numpy_whatever_else_is_in_the_batch(pretrain
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (reviews(20).rename(columns={"text": "review"}), "Give a CSV with `text` and `label`"),
-        (reviews(20).replace({"label": {1: "pos"}}), "review 2: its label is 'pos'"),
+        (reviews(20).rename(columns={"text": "review"}), "has no column 'text'"),
+        (reviews(20).replace({"label": {1: "pos"}}), "line 3: label is 'pos'"),
         (reviews(20).assign(label=1), "of both labels"),
         (reviews(9), "at least 10 different reviews"),
     ],

@@ -14,6 +14,7 @@ from viewcurve.errors import InputError
 from viewcurve.features.weights import Weights
 from viewcurve.settings import Settings
 from viewcurve.spans import Array
+from viewcurve.tables import reader, values
 
 IMDB = Weights(
     "aclImdb_v1.tar.gz",
@@ -100,13 +101,7 @@ def _archive(path: Path) -> pd.DataFrame:
 
 
 def _table(path: Path) -> pd.DataFrame:
-    cure = "Give a CSV with `text` and `label`, which is 0 or 1."
-    try:
-        table = pd.read_csv(path, usecols=["text", "label"], dtype=str, keep_default_na=False)
-    except ValueError as error:
-        raise InputError(f"{path} cannot be read ({error}). {cure}") from None
-    if len(bad := table.index[~table["label"].isin(["0", "1"])]):
-        raise InputError(
-            f"{path}, review {bad[0] + 1}: its label is '{table['label'][bad[0]]}'. {cure}"
-        )
-    return table.astype({"label": int})
+    table = reader.read(path, "text|label")
+    labels = values.numbers(table, ["label"])["label"]
+    table.refuse(~labels.isin([0, 1]), "label", "Write 0 or 1.")
+    return pd.DataFrame({"text": table.text("text"), "label": labels})
