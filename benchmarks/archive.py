@@ -35,9 +35,7 @@ def fill(data: Path, episodes: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, nargs="+", default=[102, 1019])
-    parser.add_argument(
-        "--models", nargs="+", default=["linear", "lasso_lars", "high_fusion"]
-    )
+    parser.add_argument("--models", nargs="+", default=["linear", "lasso_lars", "high_fusion"])
     arguments = parser.parse_args()
     runs = {
         model: {"model": model, "features": list(_WIDTHS)}

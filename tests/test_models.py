@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -91,12 +92,14 @@ def test_shuffled_labels_score_at_chance(planted, model):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("make", "target", "metric"), [(tasks.clips, "recall", "srcc"), (tasks.shots, "liked", "map")]
+    ("make", "target", "metric"),
+    [(tasks.clips, "recall", "srcc"), (partial(tasks.shots, films=80), "liked", "map")],
 )
 def test_an_lstm_takes_clips_and_shots_too(tmp_path, make, target, metric):
     folder = make(tmp_path / "data")
 
-    found = viewcurve.crossval(folder, target, BOTH, "lstm", model_params=SMALL, fold=0)
+    params = SMALL | {"max_epochs": 50, "patience": 50}
+    found = viewcurve.crossval(folder, target, BOTH, "lstm", model_params=params, fold=0)
 
     assert found.metrics[metric] > (found.position[metric] or 0.4) + 0.05
 
