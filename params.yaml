@@ -47,6 +47,7 @@ runs:  # docs/models.md lists the models; `viewcurve table2` adds the first pape
     task: attractiveness
     model: linear
     features: [dinov2_small, mfcc]
+    folds: 4
   auto:
     task: attractiveness
     model: auto
