@@ -49,7 +49,8 @@ def test_a_record_of_the_library_stands_in_for_its_files_and_follows_an_upgrade(
     assert version.RECORD.read_text() == version.installed()
 
 
-@pytest.mark.parametrize("kind", ["info", pytest.param("studio", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["info", "studio"])
 def test_videos_and_only_their_exports_train_with_no_conversion(kind, tmp_path):
     """Viewers drift away with time, and come back for the bright seconds."""
     viewcurve.init("new")

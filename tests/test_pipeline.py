@@ -93,6 +93,7 @@ def test_a_new_video_is_the_only_one_extracted_and_the_users_files_stay(project)
     assert contents(project / "data") == before
 
 
+@pytest.mark.slow
 def test_new_mfcc_params_decode_no_pictures_and_retrain_no_visual_run(project):
     with project.params() as params:
         params["features"]["mfcc"] = {"coefficients": 10}
@@ -111,6 +112,7 @@ def test_the_same_seed_gives_the_same_run(project, trained):
         assert (project / name).read_bytes() == (trained / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_users_own_folder_needs_no_demo_and_no_optional_file(tmp_path, planted):
     project = Project.create(tmp_path / "own")
     shutil.copytree(planted, project / "data")
